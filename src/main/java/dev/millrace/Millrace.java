@@ -1,0 +1,15 @@
+package dev.millrace;
+
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+
+/** The node's entry point. */
+@SpringBootApplication(proxyBeanMethods = false)
+@ConfigurationPropertiesScan
+public class Millrace {
+
+    public static void main(String[] args) {
+        SpringApplication.run(Millrace.class, args);
+    }
+}

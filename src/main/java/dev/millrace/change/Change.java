@@ -1,0 +1,22 @@
+package dev.millrace.change;
+
+/** One committed change to a table's rows or shape. */
+public sealed interface Change permits RowChange, SchemaChange {
+
+    TableName tableName();
+
+    Commit commit();
+
+    /** Tells this change from the rest of its transaction. The same on every replay, whatever the feed's filter. */
+    long ordinal();
+
+    /** What this change occupies on the heap. */
+    long weight();
+
+    /** This change as the cause of a failure. */
+    Culprit culprit();
+
+    default Mark mark() {
+        return new Mark(commit().ts(), ordinal());
+    }
+}

@@ -1,0 +1,26 @@
+package dev.millrace.config;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Remedies for misspelt names. */
+public final class Names {
+
+    private static final int MAX_COMPARED = 80;
+
+    private Names() {}
+
+    /** A remedy that names the nearest of {@code known}. */
+    public static String suggest(String typed, Collection<String> known) {
+        String compared = StringUtils.left(typed, MAX_COMPARED).toLowerCase(Locale.ROOT);
+        var distance = LevenshteinDistance.getDefaultInstance();
+        return known.stream()
+                .sorted()
+                .min(Comparator.comparing(name -> distance.apply(compared, name)))
+                .map(nearest -> "Correct or remove it; the nearest known name is '" + nearest + "'.")
+                .orElse("Remove it.");
+    }
+}

@@ -1,0 +1,64 @@
+package dev.millrace.config;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a feed's {@code replica_config} means.
+ *
+ * @param stuckDuration how long a feed may retry before it fails; null for as long as it takes
+ * @param sinkDefaults settings that are also sink URI parameters, by parameter name; the URI wins over them
+ * @param document the settings that were given, as JSON with their secrets, for the store and for showing masked
+ */
+public record ReplicaConfig(
+        long memoryQuota,
+        @Nullable Duration stuckDuration,
+        Filter filter,
+        List<Dispatcher> dispatchers,
+        List<ColumnSelector> columnSelectors,
+        Integrity integrity,
+        Map<String, String> sinkDefaults,
+        String document) {
+
+    public static final ReplicaConfig DEFAULTS = new ReplicaConfig(
+            1L << 30,
+            null,
+            new Filter(List.of("*.*"), false, Keyless.FAIL, List.of()),
+            List.of(),
+            List.of(),
+            new Integrity(false, false),
+            Map.of(),
+            "{}");
+
+    /** Which changes the feed carries. {@code caseSensitive} holds for every matcher of the feed. */
+    public record Filter(List<String> rules, boolean caseSensitive, Keyless keyless, List<EventFilter> events) {}
+
+    /** What becomes of a table with no primary key and no NOT NULL unique key. */
+    public enum Keyless {
+        FAIL,
+        /** {@code force_replicate}. */
+        REPLICATE,
+        /** {@code ignore_ineligible_table}. */
+        IGNORE
+    }
+
+    /** Drops the matching tables' events of the named types, and DDL that matches a pattern. */
+    public record EventFilter(List<String> matcher, List<String> ignoreEvent, List<String> ignoreSql) {}
+
+    /** Where the matching tables' changes go. What was not given is empty. */
+    public record Dispatcher(
+            List<String> matcher, String topic, String partition, String index, List<String> columns) {}
+
+    /** The columns to keep of the matching tables. */
+    public record ColumnSelector(List<String> matcher, List<String> columns) {}
+
+    /** {@code integrity_check_level=correctness} and {@code corruption_handle_level=error}. */
+    public record Integrity(boolean checked, boolean failOnCorruption) {}
+
+    @Override
+    public String toString() {
+        return "ReplicaConfig[filter=" + filter + ", dispatchers=" + dispatchers + "]";
+    }
+}

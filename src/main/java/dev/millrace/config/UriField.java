@@ -1,0 +1,29 @@
+package dev.millrace.config;
+
+import dev.millrace.change.ErrorCode;
+
+/** The field of a feed that a URI was given in, which decides how its problems are reported. */
+public enum UriField {
+    SOURCE("source_uri", ErrorCode.INVALID_SOURCE_URI),
+    SINK("sink_uri", ErrorCode.INVALID_SINK_URI);
+
+    private final String fieldName;
+    private final ErrorCode code;
+
+    UriField(String fieldName, ErrorCode code) {
+        this.fieldName = fieldName;
+        this.code = code;
+    }
+
+    public String fieldName() {
+        return fieldName;
+    }
+
+    public Problem problem(String message, String remedy) {
+        return new Problem(fieldName, code, message, remedy);
+    }
+
+    public InvalidInputException invalid(String message, String remedy) {
+        return new InvalidInputException(fieldName, code, message, remedy);
+    }
+}

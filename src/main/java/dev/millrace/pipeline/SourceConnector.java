@@ -1,0 +1,41 @@
+package dev.millrace.pipeline;
+
+import dev.millrace.change.Batch;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Table;
+import dev.millrace.config.FeedConfig;
+import dev.millrace.config.Problem;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** One kind of source, found by URI scheme. No method blocks its caller: see {@link FeedThreads}. */
+public interface SourceConnector {
+
+    Set<String> schemes();
+
+    /** Checks the URI, the server and the start point, and changes nothing. */
+    Mono<Inspection> inspect(FeedConfig config, StartPoint start, TableSelection selection);
+
+    /**
+     * The batches after {@code context.start()}, each with its bytes taken from the budget. That is the only
+     * backpressure. The flux completes at the feed's target, and otherwise ends only with a {@code FeedException}.
+     * Cancelling it frees the connections and threads.
+     */
+    Flux<Batch> read(SourceContext context);
+
+    /**
+     * What a check of the source found.
+     *
+     * @param problems every failed precondition
+     * @param tables the selected tables as they are now
+     * @param start where the feed would start; null only beside a problem
+     */
+    record Inspection(
+            List<Problem> problems,
+            List<String> warnings,
+            List<Table> tables,
+            @Nullable Checkpoint start) {}
+}

@@ -1,0 +1,33 @@
+package dev.millrace.pipeline;
+
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Mark;
+import dev.millrace.config.FeedConfig;
+import reactor.core.publisher.Flux;
+
+/** What a feed gives its source for one run. Every method may be called from any thread, and none blocks. */
+public interface SourceContext {
+
+    FeedConfig config();
+
+    Checkpoint start();
+
+    TableSelection selection();
+
+    ByteBudget budget();
+
+    /** The latest stored checkpoint, and then each new one. */
+    Flux<Checkpoint> stored();
+
+    /** Whether the sink has acknowledged every batch emitted so far. */
+    boolean nothingInFlight();
+
+    /** Whether the operator asked to skip this event, which the source cannot read. If so it is logged and counted. */
+    boolean skips(Mark event);
+
+    /** The source has heard from its server. Five seconds without this, unless it waits for budget, are a stall. */
+    void heardFromServer();
+
+    /** Reports that the source opened (1) or closed (-1) a connection. */
+    void countConnection(int change);
+}
