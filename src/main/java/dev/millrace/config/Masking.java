@@ -12,6 +12,10 @@ public final class Masking {
 
     private Masking() {}
 
+    static boolean isSecret(String name) {
+        return SECRET_NAME.matcher(name).matches();
+    }
+
     /** A password as it may be shown. A {@code secret(NAME)} reference is only a file's name, so it stays. */
     public static String password(String value) {
         return value.isEmpty() || Secrets.isReference(value) ? value : MASK;
@@ -19,7 +23,7 @@ public final class Masking {
 
     /** A setting's value as it may be shown: hidden if its name marks a secret, and without the password of a URL. */
     public static String setting(String name, String value) {
-        if (SECRET_NAME.matcher(name).matches()) {
+        if (isSecret(name)) {
             return password(value);
         }
         var url = URL_PASSWORD.matcher(value);

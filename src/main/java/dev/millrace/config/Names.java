@@ -3,6 +3,7 @@ package dev.millrace.config;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
@@ -10,8 +11,14 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class Names {
 
     private static final int MAX_COMPARED = 80;
+    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N} ._-]{1,80}");
 
     private Names() {}
+
+    /** A typed name as it may be shown. Anything but a short word could be a stray secret. */
+    public static String shown(String typed) {
+        return WORD.matcher(typed).matches() ? typed : "(not shown)";
+    }
 
     /** A remedy that names the nearest of {@code known}. */
     public static String suggest(String typed, Collection<String> known) {

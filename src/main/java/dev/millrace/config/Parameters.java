@@ -53,12 +53,15 @@ public final class Parameters {
         return parsed(
                 name,
                 "a whole number from %d to %d".formatted(min, max),
-                text -> Optional.of(text)
-                        .filter(digits -> digits.matches("[-+]?[0-9]{1,19}"))
-                        .map(BigInteger::new)
-                        .filter(number -> number.bitLength() < Long.SIZE)
-                        .map(BigInteger::longValue)
-                        .filter(number -> number >= min && number <= max));
+                text -> wholeNumber(text).filter(number -> number >= min && number <= max));
+    }
+
+    static Optional<Long> wholeNumber(String text) {
+        return Optional.of(text.strip())
+                .filter(digits -> digits.matches("[-+]?[0-9]{1,19}"))
+                .map(BigInteger::new)
+                .filter(number -> number.bitLength() < Long.SIZE)
+                .map(BigInteger::longValue);
     }
 
     public Optional<Duration> duration(String name) {

@@ -4,13 +4,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * What a feed's {@code replica_config} means.
  *
  * @param stuckDuration how long a feed may retry before it fails; null for as long as it takes
  * @param sinkDefaults settings that are also sink URI parameters, by parameter name; the URI wins over them
- * @param document the settings that were given, as JSON with their secrets, for the store and for showing masked
+ * @param document the given settings that have an effect, as JSON with their secrets, for the store
  */
 public record ReplicaConfig(
         long memoryQuota,
@@ -31,6 +32,19 @@ public record ReplicaConfig(
             new Integrity(false, false),
             Map.of(),
             "{}");
+
+    /**
+     * Reads what {@link #document} holds, or any {@code replica_config} in JSON.
+     *
+     * @throws InvalidInputException with every problem
+     */
+    public static ReplicaConfig fromDocument(String json) {
+        var document = ReplicaDocument.read(JsonMapper.shared().readTree(json));
+        if (!document.problems().isEmpty()) {
+            throw new InvalidInputException(document.problems());
+        }
+        return document.config();
+    }
 
     /** Which changes the feed carries. {@code caseSensitive} holds for every matcher of the feed. */
     public record Filter(List<String> rules, boolean caseSensitive, Keyless keyless, List<EventFilter> events) {}
