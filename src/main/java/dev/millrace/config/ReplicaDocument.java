@@ -93,7 +93,8 @@ public final class ReplicaDocument {
 
     /** The lag under which a feed can count as synced. */
     public Duration syncedLag() {
-        return Duration.ofSeconds(values.at("/synced_status/checkpoint_interval").asLong(15));
+        return Duration.ofSeconds(
+                values.at("/synced_status/checkpoint_interval").asLong(15));
     }
 
     /** The settings without their secrets, and with the defaults that TiCDC's scripts expect to find. */

@@ -29,10 +29,14 @@ public final class ReplicaSettings {
                     .flatMap(Function.identity())
                     .toList(),
             Map.of(
-                    DISPATCHER + "dispatcher", "partition",
-                    DISPATCHER + "index_name", "index",
-                    "sink.file_index_digit", "file_index_width",
-                    "sink.advance_timeout", "advance_timeout_in_sec"));
+                    DISPATCHER + "dispatcher",
+                    "partition",
+                    DISPATCHER + "index_name",
+                    "index",
+                    "sink.file_index_digit",
+                    "file_index_width",
+                    "sink.advance_timeout",
+                    "advance_timeout_in_sec"));
 
     private ReplicaSettings() {}
 

@@ -33,7 +33,10 @@ final class SettingValues {
     static Optional<JsonNode> typed(Setting setting, JsonNode value) {
         return switch (setting.type()) {
             case FLAG ->
-                text(value).map(String::strip).map(BooleanUtils::toBooleanObject).map(NODES::booleanNode);
+                text(value)
+                        .map(String::strip)
+                        .map(BooleanUtils::toBooleanObject)
+                        .map(NODES::booleanNode);
             case NUMBER -> number(value).map(NODES::numberNode);
             case COUNT -> number(value).filter(number -> number >= 0).map(NODES::numberNode);
             case TEXT ->

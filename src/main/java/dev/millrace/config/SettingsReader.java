@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -50,32 +49,31 @@ final class SettingsReader {
                 break;
             }
             String name = table.nameOf(section, entry.getKey());
-            String path = section + name;
             String prefix = field.isEmpty() ? "" : field + ".";
-            JsonNode value = entry.getValue();
-            Optional<Setting> setting = table.setting(path);
-            boolean isList = table.hasSection(path + "[].");
-            if (StringUtils.containsAny(name, '.', '[') || !(setting.isPresent() || isList || table.hasSection(path + "."))) {
+            if (!table.knows(section, name)) {
                 String shown = Names.shown(entry.getKey());
                 problem(
                         prefix + shown,
                         "The name '%s' is unknown.".formatted(shown),
                         table.suggest(section, entry.getKey()));
-            } else if (SettingValues.isUnset(value)) {
-                continue;
-            } else if (!seen.add(name)) {
-                problem(prefix + name, "It is given twice, in two spellings.", "Give it once.");
-            } else if (setting.isPresent()) {
-                leaf(setting.get(), prefix + name, value).ifPresent(sound -> kept.set(name, sound));
-            } else {
-                JsonNode inner =
-                        isList ? list(path + "[].", prefix + name, value) : section(path + ".", prefix + name, value);
-                if (!inner.isEmpty()) {
-                    kept.set(name, inner);
+            } else if (!SettingValues.isUnset(entry.getValue())) {
+                if (!seen.add(name)) {
+                    problem(prefix + name, "It is given twice, in two spellings.", "Give it once.");
                 }
+                member(section + name, prefix + name, entry.getValue()).ifPresent(sound -> kept.set(name, sound));
             }
         }
         return kept;
+    }
+
+    private Optional<JsonNode> member(String path, String field, JsonNode value) {
+        Optional<Setting> setting = table.setting(path);
+        if (setting.isPresent()) {
+            return leaf(setting.get(), field, value);
+        }
+        JsonNode inner =
+                table.hasSection(path + "[].") ? list(path + "[].", field, value) : section(path + ".", field, value);
+        return Optional.of(inner).filter(members -> !members.isEmpty());
     }
 
     private ArrayNode list(String section, String field, JsonNode given) {

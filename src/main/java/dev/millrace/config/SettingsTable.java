@@ -55,6 +55,11 @@ public final class SettingsTable {
         return aliases.getOrDefault(section + name, name);
     }
 
+    boolean knows(String section, String name) {
+        String path = section + name;
+        return name.matches("\\w+") && (byPath.containsKey(path) || hasSection(path + ".") || hasSection(path + "[]."));
+    }
+
     Optional<Setting> setting(String path) {
         return Optional.ofNullable(byPath.get(path));
     }
