@@ -109,6 +109,11 @@
       <artifactId>reactor-kafka</artifactId>
       <version>1.3.25</version>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.msk</groupId>
+      <artifactId>aws-msk-iam-auth</artifactId>
+      <version>2.4.0</version>
+    </dependency>
 
     <!-- Rules and formats -->
     <dependency>
