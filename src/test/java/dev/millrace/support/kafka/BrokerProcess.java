@@ -1,5 +1,6 @@
 package dev.millrace.support.kafka;
 
+import dev.millrace.support.ServerProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -14,60 +15,41 @@ final class BrokerProcess implements Broker {
 
     private final String classPath;
     private final Path settingsFile;
-    private final Path output;
-    private Process process;
+    private ServerProcess server;
 
     BrokerProcess(String classPath, String clusterId, Properties settings) {
         this.classPath = classPath;
         this.settingsFile = Path.of(settings.getProperty("log.dirs") + ".properties");
-        this.output = Path.of(settings.getProperty("log.dirs") + ".out");
-        try {
-            try (Writer writer = Files.newBufferedWriter(settingsFile)) {
-                settings.store(writer, null);
-            }
-            Process format = java("kafka.tools.StorageTool", "format", "--cluster-id=" + clusterId, "--config");
-            if (format.onExit().join().exitValue() != 0) {
-                throw new IllegalStateException("Kafka did not format its directory:\n" + Files.readString(output));
-            }
+        try (Writer writer = Files.newBufferedWriter(settingsFile)) {
+            settings.store(writer, null);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        server = java("kafka.tools.StorageTool", "format", "--cluster-id=" + clusterId, "--config");
+        server.awaitSuccess();
     }
 
     @Override
     public synchronized void start() {
-        if (process == null || !process.isAlive()) {
-            process = java("kafka.Kafka");
+        if (!server.process().isAlive()) {
+            server = java("kafka.Kafka");
         }
     }
 
     @Override
     public synchronized void stop() {
-        if (process != null) {
-            process.destroy();
-            process.onExit().join();
-        }
+        server.terminate();
     }
 
     @Override
     public synchronized void kill() {
-        if (process != null) {
-            process.destroyForcibly().onExit().join();
-        }
+        server.kill();
     }
 
-    private Process java(String... mainClassAndArguments) {
-        var command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx1g", "-cp", classPath));
+    private ServerProcess java(String... mainClassAndArguments) {
+        var command = new ArrayList<>(List.of(ServerProcess.jdkTool("java"), "-Xmx1g", "-cp", classPath));
         command.addAll(List.of(mainClassAndArguments));
         command.add(settingsFile.toString());
-        try {
-            return new ProcessBuilder(command)
-                    .redirectErrorStream(true)
-                    .redirectOutput(output.toFile())
-                    .start();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new ServerProcess(command, Path.of(settingsFile + ".log"));
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.support.mysql;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.millrace.support.ServerProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
