@@ -28,6 +28,11 @@ public interface Sink {
         return Optional.empty();
     }
 
+    /** The feed has reached its target. Completes once readers have been told of the last stored checkpoint. */
+    default Mono<Void> finish() {
+        return Mono.empty();
+    }
+
     default List<TopicStatus> topics() {
         return List.of();
     }
