@@ -1,0 +1,217 @@
+package dev.millrace.feed;
+
+import dev.millrace.change.Batch;
+import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Mark;
+import dev.millrace.change.RowChange;
+import dev.millrace.config.FeedConfig;
+import dev.millrace.pipeline.AcknowledgedPrefix;
+import dev.millrace.pipeline.ByteBudget;
+import dev.millrace.pipeline.Sink;
+import dev.millrace.pipeline.SinkContext;
+import dev.millrace.pipeline.SourceConnector;
+import dev.millrace.pipeline.SourceContext;
+import dev.millrace.pipeline.TableSelection;
+import dev.millrace.route.TableFilter;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/**
+ * One attempt to carry a feed's changes from its source to its sink, from a stored checkpoint until the first failure.
+ * Batches pass on the source's thread and acknowledgements on the sink's; the supervisor only samples the counts.
+ */
+final class FeedRun implements SourceContext {
+
+    private final StoredFeed feed;
+    private final SourceConnector source;
+    private final TableSelection selection;
+    private final Skips skips;
+    private final ChangeScreen screen;
+    private final AcknowledgedPrefix prefix;
+    private final ByteBudget budget;
+    private final Sink sink;
+
+    private final Sinks.Many<Checkpoint> stored = Sinks.many().replay().latest();
+    private final Disposable.Swap reading = Disposables.swap();
+    private final Disposable.Swap watchingSink = Disposables.swap();
+    private final CompletableFuture<Void> outcome = new CompletableFuture<>();
+    private final CompletableFuture<Void> drained = new CompletableFuture<>();
+    private final AtomicLong signsOfLife = new AtomicLong();
+    private final AtomicInteger connections = new AtomicInteger();
+    private volatile boolean readingEnded;
+    private volatile boolean sourceCompleted;
+
+    FeedRun(StoredFeed feed, FeedServices services) {
+        this.feed = feed;
+        this.source = services.connectors().source(config().source());
+        this.selection = TableFilter.of(config().replica().filter());
+        this.skips = new Skips(feed.id(), feed.skips());
+        this.screen = new ChangeScreen(config().replica().filter(), skips);
+        this.prefix = new AcknowledgedPrefix(start());
+        this.budget = services.budget().open(config().replica().memoryQuota());
+        stored(start());
+        try {
+            var context =
+                    new SinkContext(config(), budget, stored(), services.store().topics(feed.uid()));
+            this.sink = services.connectors().sink(config().sink()).open(context);
+        } catch (RuntimeException e) {
+            budget.close();
+            throw e;
+        }
+    }
+
+    /** Starts reading. The result completes once the sink has everything up to the target, or gives the first failure. */
+    Mono<Void> run() {
+        watchingSink.update(sink.fault().subscribe(null, this::sinkFailed));
+        reading.update(Flux.defer(() -> source.read(this))
+                .map(screen::apply)
+                .subscribe(this::deliver, this::sourceFailed, this::sourceCompleted));
+        return Mono.fromFuture(outcome, true);
+    }
+
+    /** Stops reading, and completes once nothing that is in flight can still be acknowledged. */
+    Mono<Void> drain() {
+        reading.dispose();
+        readingEnded = true;
+        checkDrained();
+        return Mono.fromFuture(drained, true);
+    }
+
+    /** Frees the sink and then the budget, which covers what the sink still holds. */
+    Mono<Void> close() {
+        return Mono.defer(() -> {
+                    reading.dispose();
+                    watchingSink.dispose();
+                    return sink.close();
+                })
+                .doFinally(signal -> budget.close());
+    }
+
+    Sink sink() {
+        return sink;
+    }
+
+    Progress progress() {
+        Progress before = feed.progress();
+        AcknowledgedPrefix.Reach reach = prefix.reach();
+        return new Progress(
+                reach.checkpoint(),
+                before.rows() + reach.rows(),
+                before.bytes() + reach.bytes(),
+                before.skipped() + skips.countUpTo(reach.checkpoint()));
+    }
+
+    StallJudge.Sample sample() {
+        return new StallJudge.Sample(
+                prefix.reach().batches(),
+                !prefix.nothingPending(),
+                signsOfLife.get(),
+                !readingEnded && !budget.isExhausted(),
+                sink.holdup());
+    }
+
+    int connections() {
+        return connections.get();
+    }
+
+    /** Tells the source and the sink of a checkpoint that is now stored. Called by the supervisor alone. */
+    void stored(Checkpoint checkpoint) {
+        stored.tryEmitNext(checkpoint).orThrow();
+    }
+
+    @Override
+    public Flux<Checkpoint> stored() {
+        return stored.asFlux();
+    }
+
+    @Override
+    public FeedConfig config() {
+        return feed.config();
+    }
+
+    @Override
+    public Checkpoint start() {
+        return feed.progress().checkpoint();
+    }
+
+    @Override
+    public TableSelection selection() {
+        return selection;
+    }
+
+    @Override
+    public ByteBudget budget() {
+        return budget;
+    }
+
+    @Override
+    public boolean nothingInFlight() {
+        return prefix.nothingPending();
+    }
+
+    @Override
+    public boolean skips(Mark event) {
+        return skips.drops(event, () -> "an event that it cannot read");
+    }
+
+    @Override
+    public void heardFromServer() {
+        signsOfLife.incrementAndGet();
+    }
+
+    @Override
+    public void countConnection(int change) {
+        connections.addAndGet(change);
+    }
+
+    // Each write has a subscription of its own: flatMap would scan every waiting batch at each acknowledgement.
+    private void deliver(Batch batch) {
+        heardFromServer();
+        long rows = 0;
+        long rowBytes = 0;
+        for (Change change : batch.changes()) {
+            if (change instanceof RowChange row) {
+                rows++;
+                rowBytes += row.row().bytes().length;
+            }
+        }
+        AcknowledgedPrefix.Pending pending = prefix.add(batch.end(), rows, rowBytes);
+        long held = batch.bytes();
+        sink.write(batch).subscribe(null, this::sinkFailed, () -> {
+            prefix.acknowledge(pending);
+            budget.release(held);
+            checkDrained();
+        });
+    }
+
+    private void sourceCompleted() {
+        sourceCompleted = true;
+        readingEnded = true;
+        checkDrained();
+    }
+
+    private void sourceFailed(Throwable error) {
+        outcome.completeExceptionally(error);
+    }
+
+    private void sinkFailed(Throwable error) {
+        outcome.completeExceptionally(error);
+        drained.complete(null);
+    }
+
+    private void checkDrained() {
+        if (readingEnded && prefix.nothingPending()) {
+            drained.complete(null);
+            if (sourceCompleted) {
+                outcome.complete(null);
+            }
+        }
+    }
+}

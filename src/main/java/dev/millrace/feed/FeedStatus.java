@@ -1,0 +1,39 @@
+package dev.millrace.feed;
+
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Tso;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A feed at one moment. Its supervisor swaps this value; everyone else only reads it.
+ *
+ * @param feed as it is stored, so its progress survives a crash
+ * @param warning why the state is {@link FeedState#WARNING}
+ * @param lastWrite when the sink last acknowledged a row; null if it has not since the node started
+ * @param tickTime when the status tick last looked at this feed
+ */
+public record FeedStatus(
+        StoredFeed feed,
+        @Nullable FeedError warning,
+        @Nullable WaitingOn waitingOn,
+        long bufferedBytes,
+        int sourceConnections,
+        @Nullable Instant lastWrite,
+        Instant tickTime) {
+
+    public FeedState state() {
+        return warning == null ? feed.state() : FeedState.WARNING;
+    }
+
+    public Checkpoint checkpoint() {
+        return feed.progress().checkpoint();
+    }
+
+    /** How far the checkpoint is behind {@code now}; never negative, though the source's clock may be ahead. */
+    public Duration lag(Instant now) {
+        return Duration.ofMillis(
+                Math.max(0, now.toEpochMilli() - Tso.millis(checkpoint().ts())));
+    }
+}

@@ -1,0 +1,31 @@
+package dev.millrace.feed;
+
+import dev.millrace.pipeline.TopicLedger;
+import java.util.List;
+import java.util.UUID;
+import reactor.core.publisher.Mono;
+
+/**
+ * Where feeds are kept. Each call is one transaction, durable when it completes, and calls take effect in the order of
+ * their subscription. A call that fails, with a {@code FeedException}, may still have taken effect.
+ */
+public interface FeedStore {
+
+    Mono<List<StoredFeed>> load();
+
+    /** Fails with {@code FEED_EXISTS} if the id is taken. */
+    Mono<Void> insert(StoredFeed feed);
+
+    /** With {@code adoptTopics}, the feed's topics also lose their recorded ids and partition counts. */
+    Mono<Void> update(StoredFeed feed, boolean adoptTopics);
+
+    Mono<Void> delete(UUID uid);
+
+    /** Saves the progress of those feeds that are still in the given epoch. */
+    Mono<Void> saveProgress(List<Advance> advances);
+
+    TopicLedger topics(UUID uid);
+
+    /** Progress that a feed made in one epoch. */
+    record Advance(UUID uid, long epoch, Progress progress) {}
+}

@@ -1,0 +1,46 @@
+package dev.millrace.feed;
+
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Mark;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The rows and events that an operator has asked one run to drop. */
+final class Skips {
+
+    private static final Logger log = LoggerFactory.getLogger(Skips.class);
+
+    private final String feedId;
+    private final Set<Mark> wanted;
+    private final Set<Mark> dropped = ConcurrentHashMap.newKeySet();
+
+    Skips(String feedId, List<Mark> wanted) {
+        this.feedId = feedId;
+        this.wanted = Set.copyOf(wanted);
+    }
+
+    boolean isEmpty() {
+        return wanted.isEmpty();
+    }
+
+    boolean drops(Mark mark, Supplier<String> description) {
+        if (!wanted.contains(mark)) {
+            return false;
+        }
+        if (dropped.add(mark)) {
+            log.warn("Feed {} skips {} with commit TSO {}, as was asked", feedId, description.get(), mark.commitTs());
+        }
+        return true;
+    }
+
+    /** A skip counts once the checkpoint has passed it, so a replay does not count it again. */
+    long countUpTo(Checkpoint checkpoint) {
+        return dropped.stream()
+                .filter(mark -> mark.commitTs() <= checkpoint.ts())
+                .count();
+    }
+}

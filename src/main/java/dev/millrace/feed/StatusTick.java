@@ -1,0 +1,94 @@
+package dev.millrace.feed;
+
+import dev.millrace.change.ErrorCode;
+import dev.millrace.change.FeedException;
+import dev.millrace.change.Obstacle;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+
+/**
+ * Once a second, on the control thread: has every feed judged, and saves all their checkpoints in one transaction. It
+ * only reads memory and never waits for that save, so no source, sink or store can make it late.
+ */
+final class StatusTick {
+
+    private static final Logger log = LoggerFactory.getLogger(StatusTick.class);
+
+    private final FeedServices services;
+    private final Collection<Supervisor> supervisors;
+    private boolean saving;
+    private long savingSince;
+    private @Nullable FeedException saveFailure;
+
+    /** {@code supervisors} is a live view. */
+    StatusTick(FeedServices services, Collection<Supervisor> supervisors) {
+        this.services = services;
+        this.supervisors = supervisors;
+    }
+
+    Disposable start() {
+        return services.control().schedulePeriodically(this::tick, 1, 1, TimeUnit.SECONDS);
+    }
+
+    private void tick() {
+        Optional<FeedException> storeStall = storeStall();
+        Map<Supervisor, FeedStore.Advance> advances = new LinkedHashMap<>();
+        for (Supervisor supervisor : supervisors) {
+            try {
+                supervisor.tick(storeStall).ifPresent(advance -> advances.put(supervisor, advance));
+            } catch (RuntimeException e) {
+                // One feed's bug must not end the tick of all. Its own tick_time goes stale.
+                log.error(
+                        "The tick of feed {} failed", supervisor.status().feed().id(), e);
+            }
+        }
+        if (saving) {
+            return;
+        }
+        if (advances.isEmpty()) {
+            saveFailure = null;
+        } else {
+            save(advances);
+        }
+    }
+
+    private void save(Map<Supervisor, FeedStore.Advance> advances) {
+        saving = true;
+        savingSince = services.nanos();
+        services.store()
+                .saveProgress(List.copyOf(advances.values()))
+                .publishOn(services.control())
+                .doOnTerminate(() -> saving = false)
+                .subscribe(null, this::failed, () -> {
+                    saveFailure = null;
+                    advances.forEach(Supervisor::saved);
+                });
+    }
+
+    private void failed(Throwable error) {
+        if (saveFailure == null) {
+            log.error("Checkpoints cannot be saved", error);
+        }
+        saveFailure = FeedException.of(error);
+    }
+
+    private Optional<FeedException> storeStall() {
+        if (saveFailure == null && saving && StallJudge.hasLasted(savingSince, services.nanos())) {
+            return Optional.of(FeedException.retriable(
+                    ErrorCode.STORE_FAILED,
+                    new Obstacle(Obstacle.Kind.STORE, "state store"),
+                    "The state store has not saved the checkpoints for %d s or more."
+                            .formatted(StallJudge.STALL.toSeconds()),
+                    "Check the disk of millrace.data-dir. Rows keep flowing, but a crash now would repeat more."));
+        }
+        return Optional.ofNullable(saveFailure);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.millrace.feed;
+
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Mark;
+import dev.millrace.config.FeedConfig;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that outlives the process about one feed.
+ *
+ * @param uid tells this feed from a deleted one that had the same id
+ * @param epoch rises with every change other than progress; progress from an earlier epoch is never saved
+ * @param error why the feed has failed
+ * @param skips the rows and events beyond the checkpoint that are to be dropped
+ */
+public record StoredFeed(
+        UUID uid,
+        long epoch,
+        FeedConfig config,
+        Instant createdAt,
+        long startTs,
+        FeedState state,
+        @Nullable FeedError error,
+        List<Mark> skips,
+        Progress progress) {
+
+    public static StoredFeed created(UUID uid, FeedConfig config, Instant now, Checkpoint start) {
+        return new StoredFeed(
+                uid, 0, config, now, start.ts(), FeedState.NORMAL, null, List.of(), new Progress(start, 0, 0, 0));
+    }
+
+    public String id() {
+        return config.id();
+    }
+
+    boolean hasReachedTarget() {
+        return config.targetTs() != 0 && progress.checkpoint().ts() >= config.targetTs();
+    }
+
+    StoredFeed inEpoch(long next) {
+        return new StoredFeed(uid, next, config, createdAt, startTs, state, error, skips, progress);
+    }
+
+    StoredFeed configured(FeedConfig next) {
+        return new StoredFeed(uid, epoch, next, createdAt, startTs, state, error, skips, progress);
+    }
+
+    StoredFeed in(FeedState next, @Nullable FeedError cause) {
+        return new StoredFeed(uid, epoch, config, createdAt, startTs, next, cause, skips, progress);
+    }
+
+    StoredFeed skipping(Mark mark) {
+        List<Mark> more = Stream.concat(skips.stream(), Stream.of(mark)).toList();
+        return new StoredFeed(uid, epoch, config, createdAt, startTs, state, error, more, progress);
+    }
+
+    StoredFeed advancedTo(Progress next) {
+        List<Mark> ahead = skips.stream()
+                .filter(mark -> mark.commitTs() > next.checkpoint().ts())
+                .toList();
+        return new StoredFeed(uid, epoch, config, createdAt, startTs, state, error, ahead, next);
+    }
+
+    /** Skips are dropped: from another start, the same mark could name another row. */
+    StoredFeed movedTo(Checkpoint start) {
+        return new StoredFeed(uid, epoch, config, createdAt, startTs, state, error, List.of(), progress.movedTo(start));
+    }
+}

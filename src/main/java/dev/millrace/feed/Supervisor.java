@@ -1,0 +1,339 @@
+package dev.millrace.feed;
+
+import dev.millrace.change.ErrorCode;
+import dev.millrace.change.FeedException;
+import dev.millrace.change.Obstacle;
+import dev.millrace.config.InvalidInputException;
+import dev.millrace.pipeline.TopicStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+
+/**
+ * Owns one feed. The stored state moves only through {@link #store}:
+ *
+ * <pre>
+ * normal → stopped (pause), failed (a fatal failure), finished (the target)
+ * stopped, failed, finished → normal (resume), or the same state (update)
+ * </pre>
+ *
+ * A run starts only from a checkpoint that is stored, which is what makes a replay give the same timestamps. All state
+ * belongs to the control thread; other threads read only {@link #status} and {@link #topics}.
+ */
+final class Supervisor {
+
+    private static final Logger log = LoggerFactory.getLogger(Supervisor.class);
+
+    // Long enough for a healthy sink to acknowledge what it has, short enough for pause to answer in two seconds.
+    private static final Duration BRIEF_DRAIN = Duration.ofSeconds(1);
+    private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
+
+    private final FeedServices services;
+    private final CommandQueue commands;
+    private final Backoff backoff;
+    private final Trouble trouble;
+
+    private StoredFeed feed;
+    private long epoch;
+    private Progress acknowledged;
+    private Mono<Void> formerRunClosed = Mono.empty();
+    private @Nullable Instant lastWrite;
+    private Instant tickTime;
+    private volatile Phase phase = new Phase.Idle();
+    private volatile FeedStatus status;
+
+    Supervisor(StoredFeed feed, FeedServices services) {
+        this.services = services;
+        this.commands = new CommandQueue(services.control());
+        this.backoff = new Backoff(services.random());
+        this.trouble = new Trouble(services);
+        this.feed = feed;
+        this.epoch = feed.epoch();
+        this.acknowledged = feed.progress();
+        this.tickTime = services.now();
+        this.status = new FeedStatus(feed, null, null, 0, 0, null, tickTime);
+    }
+
+    FeedStatus status() {
+        return status;
+    }
+
+    List<TopicStatus> topics() {
+        return phase instanceof Phase.Running running ? running.run().sink().topics() : List.of();
+    }
+
+    Mono<Void> start() {
+        return command(() -> Mono.fromRunnable(() -> runAfter(Mono.empty())));
+    }
+
+    Mono<Void> pause() {
+        return command(() -> feed.state().isRunning()
+                ? stopRun(BRIEF_DRAIN).then(store(stored -> stored.in(FeedState.STOPPED, null), false))
+                : Mono.empty());
+    }
+
+    /** Updates or resumes a feed that is not running. {@code seen} is what the caller checked its change against. */
+    Mono<Void> change(StoredFeed seen, UnaryOperator<StoredFeed> change, boolean adoptTopics) {
+        return command(() -> {
+            if (feed.epoch() != seen.epoch()) {
+                throw FeedException.fatal(
+                        ErrorCode.UPDATE_REFUSED,
+                        "Another request changed the feed '%s' meanwhile.".formatted(feed.id()),
+                        "Read the feed again, and repeat the request if it still applies.");
+            }
+            backoff.reset();
+            return store(change, adoptTopics).doOnSuccess(done -> runAfter(Mono.empty()));
+        });
+    }
+
+    Mono<Void> delete() {
+        return command(() -> stopRun(Duration.ZERO)
+                .then(services.store().delete(feed.uid()).publishOn(services.control()))
+                .doOnSuccess(done -> phase = new Phase.Gone()));
+    }
+
+    /** Drains, stores the checkpoint and closes the sink. The stored state stays, so the feed runs at the next start. */
+    Mono<Void> shutDown(Duration drainLimit) {
+        return commands.submit(() -> phase instanceof Phase.Gone
+                ? Mono.empty()
+                : stopRun(drainLimit)
+                        .doOnSuccess(done -> phase = new Phase.Gone())
+                        .then(storeProgress())
+                        .then(Mono.defer(() -> formerRunClosed))
+                        .publishOn(services.control()));
+    }
+
+    /** Judges the feed and swaps its status. Returns the progress that is still to be saved. */
+    Optional<FeedStore.Advance> tick(Optional<FeedException> storeStall) {
+        tickTime = services.now();
+        if (phase instanceof Phase.Running running) {
+            takeProgress(running.run());
+            StallJudge.Sample sample = running.run().sample();
+            Optional<FeedException> stall = running.judge().judge(sample, services.nanos());
+            Obstacle wait = sample.obstacle() == null && running.run().budget().isExhausted()
+                    ? new Obstacle(Obstacle.Kind.BUDGET, "memory-budget")
+                    : sample.obstacle();
+            trouble.observe(storeStall.or(() -> stall), wait);
+        } else if (phase instanceof Phase.Waiting) {
+            trouble.observe(storeStall, null);
+        }
+        trouble.outlasts(feed.config().replica().stuckDuration()).ifPresent(stuck -> during(phase, () -> fail(stuck)));
+        publish();
+        return acknowledged.equals(feed.progress())
+                ? Optional.empty()
+                : Optional.of(new FeedStore.Advance(feed.uid(), feed.epoch(), acknowledged));
+    }
+
+    void saved(FeedStore.Advance advance) {
+        // Once a later epoch has been written, or tried, the store may have ignored this advance.
+        if (advance.epoch() == epoch) {
+            feed = feed.advancedTo(advance.progress());
+            if (phase instanceof Phase.Running running) {
+                running.run().stored(advance.progress().checkpoint());
+            }
+            publish();
+        }
+    }
+
+    private void runAfter(Mono<Void> wait) {
+        if (feed.state().isRunning()) {
+            var waiting = new Phase.Waiting(Disposables.swap());
+            phase = waiting;
+            waiting.timer()
+                    .update(formerRunClosed.and(wait).subscribe(null, null, () -> during(waiting, this::launch)));
+        }
+        publish();
+    }
+
+    private Mono<Void> launch() {
+        if (feed.advancedTo(acknowledged).hasReachedTarget()) {
+            return stopRun(Duration.ZERO).then(store(stored -> stored.in(FeedState.FINISHED, null), false));
+        }
+        return storeProgress().then(Mono.defer(() -> {
+            FeedRun run;
+            try {
+                run = new FeedRun(feed, services);
+            } catch (RuntimeException e) {
+                return fail(e);
+            }
+            var running = new Phase.Running(run, new StallJudge(feed.config(), services.nanos()));
+            phase = running;
+            run.run()
+                    .subscribe(
+                            null,
+                            error -> during(running, () -> fail(error)),
+                            () -> during(running, () -> finish(run)));
+            return Mono.empty();
+        }));
+    }
+
+    private Mono<Void> finish(FeedRun run) {
+        takeProgress(run);
+        if (!feed.advancedTo(acknowledged).hasReachedTarget()) {
+            return fail(new IllegalStateException("The source ended before the feed's target"));
+        }
+        return store(stored -> stored.in(FeedState.FINISHED, null), false).doOnSuccess(done -> {
+            run.stored(acknowledged.checkpoint());
+            retire(run, limited(Mono.defer(run.sink()::finish), "send its last watermark"));
+        });
+    }
+
+    private Mono<Void> fail(Throwable error) {
+        FeedException failure = classify(error);
+        if (failure.isRetriable()) {
+            return stopRun(BRIEF_DRAIN).doOnSuccess(done -> retry(failure));
+        }
+        log.error("Feed {} failed: {} {}", feed.id(), failure.message(), failure.remedy(), unexpected(failure));
+        var cause = FeedError.of(failure, services.now());
+        return stopRun(BRIEF_DRAIN).then(store(stored -> stored.in(FeedState.FAILED, cause), false));
+    }
+
+    private void retry(FeedException failure) {
+        Duration delay = backoff.next();
+        log.warn("Feed {} retries in {} ms: {}", feed.id(), delay.toMillis(), failure.message());
+        trouble.retrying(failure);
+        Mono<Void> recovery = Mono.defer(
+                () -> services.connectors().sink(feed.config().sink()).recovery(feed.config(), failure));
+        runAfter(Mono.firstWithValue(Mono.delay(delay, services.control()), recovery.thenReturn(0L))
+                .then());
+    }
+
+    /** Ends the current run, if any. Acknowledgements that come after this are never looked at. */
+    private Mono<Void> stopRun(Duration drainLimit) {
+        if (phase instanceof Phase.Running running) {
+            return running.run()
+                    .drain()
+                    .timeout(drainLimit, Mono.empty(), services.control())
+                    .publishOn(services.control())
+                    .doOnSuccess(done -> {
+                        takeProgress(running.run());
+                        retire(running.run(), Mono.empty());
+                    });
+        }
+        if (phase instanceof Phase.Waiting waiting) {
+            waiting.timer().dispose();
+        }
+        phase = new Phase.Idle();
+        return Mono.empty();
+    }
+
+    /** The run closes in the background, so that a sink which hangs holds up no command. */
+    private void retire(FeedRun run, Mono<Void> first) {
+        phase = new Phase.Idle();
+        formerRunClosed = first.then(limited(run.close(), "close")).cache();
+        formerRunClosed.subscribe();
+        publish();
+    }
+
+    private Mono<Void> limited(Mono<Void> step, String action) {
+        String id = feed.id();
+        return step.timeout(CLOSE_LIMIT, services.control())
+                .doOnError(error -> log.warn("The sink of feed {} did not {}: {}", id, action, error.toString()))
+                .onErrorComplete();
+    }
+
+    private void takeProgress(FeedRun run) {
+        Progress progress = run.progress();
+        if (progress.rows() > acknowledged.rows()) {
+            lastWrite = services.now();
+            trouble.recovered();
+        }
+        if (progress.checkpoint().ts() > acknowledged.checkpoint().ts()) {
+            backoff.reset();
+            trouble.recovered();
+        }
+        acknowledged = progress;
+    }
+
+    private Mono<Void> storeProgress() {
+        return Mono.defer(() -> epoch == feed.epoch() && acknowledged.equals(feed.progress())
+                ? Mono.empty()
+                : store(UnaryOperator.identity(), false));
+    }
+
+    /** The one transition path: persist with all acknowledged progress, then swap. */
+    private Mono<Void> store(UnaryOperator<StoredFeed> change, boolean adoptTopics) {
+        return Mono.defer(() -> {
+            StoredFeed next = change.apply(feed.advancedTo(acknowledged)).inEpoch(epoch + 1);
+            epoch = next.epoch();
+            return services.store()
+                    .update(next, adoptTopics)
+                    .publishOn(services.control())
+                    .doOnSuccess(done -> {
+                        feed = next;
+                        acknowledged = next.progress();
+                        if (!next.state().isRunning()) {
+                            trouble.clear();
+                        }
+                        publish();
+                    });
+        });
+    }
+
+    private Mono<Void> command(Supplier<Mono<Void>> command) {
+        return commands.submit(
+                () -> phase instanceof Phase.Gone ? Mono.error(Feeds.notFound(feed.id())) : guarded(command));
+    }
+
+    /** Runs {@code step} in its turn, unless the phase has moved on by then. */
+    @SuppressWarnings("ReferenceEquality")
+    private void during(Phase expected, Supplier<Mono<Void>> step) {
+        commands.submit(() -> phase == expected ? guarded(step) : Mono.empty())
+                .subscribe(
+                        null,
+                        error -> log.warn(
+                                "Feed {} could not store its state",
+                                status.feed().id(),
+                                error));
+    }
+
+    /** If the store refuses a transition, a feed that is stored as running goes on running. */
+    private Mono<Void> guarded(Supplier<Mono<Void>> step) {
+        return Mono.defer(step).onErrorResume(error -> {
+            boolean interrupted = feed.state().isRunning() && classify(error).code() != ErrorCode.UPDATE_REFUSED;
+            return interrupted
+                    ? stopRun(Duration.ZERO)
+                            .doOnSuccess(done -> retry(classify(error)))
+                            .then(Mono.error(error))
+                    : Mono.error(error);
+        });
+    }
+
+    private void publish() {
+        FeedRun run = phase instanceof Phase.Running running ? running.run() : null;
+        var next = new FeedStatus(
+                feed,
+                trouble.warning(),
+                trouble.waitingOn(),
+                run == null ? 0 : run.budget().used(),
+                run == null ? 0 : run.connections(),
+                lastWrite,
+                tickTime);
+        if (next.state() != status.state()) {
+            String cause = next.warning() == null ? "" : ": " + next.warning().message();
+            log.info(
+                    "Feed {} went from {} to {}{}",
+                    feed.id(),
+                    status.state().text(),
+                    next.state().text(),
+                    cause);
+        }
+        status = next;
+    }
+
+    private static FeedException classify(Throwable error) {
+        return error instanceof InvalidInputException invalid ? invalid.toFailure() : FeedException.of(error);
+    }
+
+    private static @Nullable Throwable unexpected(FeedException failure) {
+        return failure.code() == ErrorCode.INTERNAL ? failure.getCause() : null;
+    }
+}

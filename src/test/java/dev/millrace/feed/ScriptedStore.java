@@ -1,0 +1,121 @@
+package dev.millrace.feed;
+
+import dev.millrace.change.ErrorCode;
+import dev.millrace.change.FeedException;
+import dev.millrace.change.Obstacle;
+import dev.millrace.pipeline.TopicLedger;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+
+/** A store in memory whose calls take virtual time, and can fail before or after they take effect. */
+final class ScriptedStore {
+
+    enum Health {
+        WELL,
+        SLOW,
+        REFUSING,
+        LOSING_REPLIES
+    }
+
+    private final Scheduler time;
+    private final Map<UUID, StoredFeed> feeds = new HashMap<>();
+    private Mono<Void> lastCall = Mono.empty();
+    Health health = Health.WELL;
+    int topicAdoptions;
+
+    ScriptedStore(Scheduler time) {
+        this.time = time;
+    }
+
+    Optional<StoredFeed> find(String id) {
+        return feeds.values().stream().filter(feed -> feed.id().equals(id)).findFirst();
+    }
+
+    /** The store as one process sees it. Once that process is dead, its calls do nothing and never return. */
+    FeedStore connect(BooleanSupplier alive) {
+        lastCall = Mono.empty();
+        return new FeedStore() {
+            @Override
+            public Mono<List<StoredFeed>> load() {
+                return Mono.just(List.copyOf(feeds.values()));
+            }
+
+            @Override
+            public Mono<Void> insert(StoredFeed feed) {
+                return call(alive, () -> feeds.put(feed.uid(), feed));
+            }
+
+            @Override
+            public Mono<Void> update(StoredFeed feed, boolean adoptTopics) {
+                return call(alive, () -> {
+                    feeds.replace(feed.uid(), feed);
+                    topicAdoptions += adoptTopics ? 1 : 0;
+                });
+            }
+
+            @Override
+            public Mono<Void> delete(UUID uid) {
+                return call(alive, () -> feeds.remove(uid));
+            }
+
+            @Override
+            public Mono<Void> saveProgress(List<Advance> advances) {
+                return call(
+                        alive,
+                        () -> advances.forEach(advance -> feeds.computeIfPresent(
+                                advance.uid(),
+                                (uid, feed) ->
+                                        feed.epoch() == advance.epoch() ? feed.advancedTo(advance.progress()) : feed)));
+            }
+
+            @Override
+            public TopicLedger topics(UUID uid) {
+                return new NoTopics();
+            }
+        };
+    }
+
+    private Mono<Void> call(BooleanSupplier alive, Runnable effect) {
+        return Mono.defer(() -> {
+            if (!alive.getAsBoolean()) {
+                return Mono.never();
+            }
+            Mono<Void> call = lastCall.onErrorComplete()
+                    .then(Mono.defer(() -> Mono.delay(Duration.ofMillis(health == Health.SLOW ? 7_000 : 20), time)))
+                    .then(Mono.defer(() -> alive.getAsBoolean() ? apply(effect) : Mono.never()))
+                    .cache();
+            lastCall = call;
+            return call;
+        });
+    }
+
+    private Mono<Void> apply(Runnable effect) {
+        if (health != Health.REFUSING) {
+            effect.run();
+        }
+        return health == Health.REFUSING || health == Health.LOSING_REPLIES
+                ? Mono.error(FeedException.retriable(
+                        ErrorCode.STORE_FAILED, new Obstacle(Obstacle.Kind.STORE, "disk"), "Disk full.", "Make room."))
+                : Mono.empty();
+    }
+
+    private static final class NoTopics implements TopicLedger {
+        @Override
+        public Mono<List<Entry>> load() {
+            return Mono.just(List.of());
+        }
+
+        @Override
+        public Mono<Void> remember(Collection<Entry> entries) {
+            return Mono.empty();
+        }
+    }
+}
