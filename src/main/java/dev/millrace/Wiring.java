@@ -1,0 +1,87 @@
+package dev.millrace;
+
+import dev.millrace.config.Secrets;
+import dev.millrace.feed.Connectors;
+import dev.millrace.feed.FeedServices;
+import dev.millrace.feed.Feeds;
+import dev.millrace.feed.Preflight;
+import dev.millrace.pipeline.NodeBudget;
+import dev.millrace.pipeline.SinkConnector;
+import dev.millrace.pipeline.SourceConnector;
+import dev.millrace.pipeline.SpillSpace;
+import dev.millrace.store.DataDirectory;
+import dev.millrace.store.Database;
+import dev.millrace.store.SqlFeedStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Random;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Primary;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/** Puts a node together. Connectors are components, found by scanning. */
+@Configuration(proxyBeanMethods = false)
+class Wiring {
+
+    @Bean
+    Clock clock() {
+        return Clock.systemUTC();
+    }
+
+    /** For the connectors' timers and flows. */
+    @Bean(destroyMethod = "dispose")
+    @Primary
+    Scheduler timers() {
+        return Schedulers.newParallel("timers", 2, true);
+    }
+
+    /** For the supervisors and the tick alone, so that no connector's work can delay them. */
+    @Bean(destroyMethod = "dispose")
+    Scheduler control() {
+        return Schedulers.newSingle("control", true);
+    }
+
+    @Bean
+    Secrets secrets(NodeSettings settings) {
+        return new Secrets(settings.secretsPath());
+    }
+
+    @Bean
+    NodeBudget nodeBudget(NodeSettings settings) {
+        return new NodeBudget(settings.memoryBudgetBytes());
+    }
+
+    @Bean
+    DataDirectory dataDirectory(NodeSettings settings) {
+        return DataDirectory.lock(Path.of(settings.dataDir()));
+    }
+
+    @Bean
+    SpillSpace spillSpace(DataDirectory directory, NodeSettings settings) throws IOException {
+        return SpillSpace.open(directory.spillDirectory(), settings.spillLimit().toBytes());
+    }
+
+    @Bean
+    Database database(DataDirectory directory) {
+        return Database.open(directory);
+    }
+
+    @Bean
+    Feeds feeds(
+            List<SourceConnector> sources,
+            List<SinkConnector> sinks,
+            Database database,
+            NodeBudget budget,
+            @Qualifier("control") Scheduler control,
+            Scheduler timers) {
+        var connectors = new Connectors(sources, sinks);
+        return new Feeds(
+                new FeedServices(connectors, new SqlFeedStore(database), budget, control, new Random()),
+                new Preflight(connectors, timers));
+    }
+}

@@ -1,0 +1,109 @@
+package dev.millrace.store;
+
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Culprit;
+import dev.millrace.change.Mark;
+import dev.millrace.change.Position;
+import dev.millrace.config.ConnectorUri;
+import dev.millrace.config.FeedConfig;
+import dev.millrace.config.ReplicaConfig;
+import dev.millrace.config.UriField;
+import dev.millrace.feed.FeedError;
+import dev.millrace.feed.FeedState;
+import dev.millrace.feed.Progress;
+import dev.millrace.feed.StoredFeed;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.namedparam.MapSqlParameterSource;
+
+/** Turns feeds into the store's columns, and back. */
+final class FeedRows {
+
+    private FeedRows() {}
+
+    static MapSqlParameterSource columns(StoredFeed feed) {
+        Optional<FeedError> error = Optional.ofNullable(feed.error());
+        Optional<Culprit> culprit = error.map(FeedError::culprit);
+        Optional<Mark> mark = culprit.map(Culprit::mark);
+        return columns(feed.uid(), feed.epoch(), feed.progress())
+                .addValue("id", feed.id())
+                .addValue("created_at", feed.createdAt().toEpochMilli())
+                .addValue("start_ts", feed.startTs())
+                .addValue("target_ts", feed.config().targetTs())
+                .addValue("source_uri", feed.config().source().reveal())
+                .addValue("sink_uri", feed.config().sink().reveal())
+                .addValue("replica_config", feed.config().replica().document())
+                .addValue("state", feed.state().text())
+                .addValue(
+                        "error_time",
+                        error.map(FeedError::time).map(Instant::toEpochMilli).orElse(null))
+                .addValue("error_code", error.map(FeedError::code).orElse(null))
+                .addValue("error_message", error.map(FeedError::message).orElse(null))
+                .addValue("error_remedy", error.map(FeedError::remedy).orElse(null))
+                .addValue("error_position", culprit.map(Culprit::position).orElse(null))
+                .addValue("error_table", culprit.map(Culprit::table).orElse(null))
+                .addValue("error_key", culprit.map(Culprit::key).orElse(null))
+                .addValue("error_commit_ts", mark.map(Mark::commitTs).orElse(null))
+                .addValue("error_ordinal", mark.map(Mark::ordinal).orElse(null));
+    }
+
+    static MapSqlParameterSource columns(UUID uid, long epoch, Progress progress) {
+        return new MapSqlParameterSource("uid", uid.toString())
+                .addValue("epoch", epoch)
+                .addValue("checkpoint_ts", progress.checkpoint().ts())
+                .addValue("position_text", progress.checkpoint().position().text())
+                .addValue("position_data", progress.checkpoint().position().data())
+                .addValue("rows_total", progress.rows())
+                .addValue("bytes_total", progress.bytes())
+                .addValue("skipped_total", progress.skipped());
+    }
+
+    static StoredFeed feed(ResultSet row, List<Mark> skips) throws SQLException {
+        var config = new FeedConfig(
+                row.getString("id"),
+                ConnectorUri.parse(UriField.SOURCE, row.getString("source_uri")),
+                ConnectorUri.parse(UriField.SINK, row.getString("sink_uri")),
+                row.getLong("target_ts"),
+                ReplicaConfig.fromDocument(row.getString("replica_config")));
+        var position = Position.of(row.getString("position_text"), row.getString("position_data"));
+        var progress = new Progress(
+                new Checkpoint(position, row.getLong("checkpoint_ts")),
+                row.getLong("rows_total"),
+                row.getLong("bytes_total"),
+                row.getLong("skipped_total"));
+        return new StoredFeed(
+                UUID.fromString(row.getString("uid")),
+                row.getLong("epoch"),
+                config,
+                Instant.ofEpochMilli(row.getLong("created_at")),
+                row.getLong("start_ts"),
+                FeedState.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
+                error(row),
+                skips,
+                progress);
+    }
+
+    private static @Nullable FeedError error(ResultSet row) throws SQLException {
+        if (row.getString("error_code") == null) {
+            return null;
+        }
+        Mark mark = row.getObject("error_commit_ts") == null
+                ? null
+                : new Mark(row.getLong("error_commit_ts"), row.getLong("error_ordinal"));
+        String position = row.getString("error_position");
+        return new FeedError(
+                Instant.ofEpochMilli(row.getLong("error_time")),
+                row.getString("error_code"),
+                row.getString("error_message"),
+                row.getString("error_remedy"),
+                position == null
+                        ? null
+                        : new Culprit(position, row.getString("error_table"), row.getString("error_key"), mark));
+    }
+}

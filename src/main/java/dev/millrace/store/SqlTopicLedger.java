@@ -1,0 +1,33 @@
+package dev.millrace.store;
+
+import dev.millrace.pipeline.TopicLedger;
+import java.util.Collection;
+import java.util.List;
+import reactor.core.publisher.Mono;
+
+/** One feed's topics. */
+record SqlTopicLedger(Database database, String uid) implements TopicLedger {
+
+    // Selects from the feed, so that a sink which is still closing adds nothing for a deleted one.
+    private static final String REMEMBER = """
+            INSERT INTO feed_topic (uid, topic, topic_id, partitions)
+            SELECT uid, ?, ?, ? FROM feed WHERE uid = ?
+            ON CONFLICT (uid, topic) DO UPDATE SET topic_id = excluded.topic_id, partitions = excluded.partitions""";
+
+    @Override
+    public Mono<List<Entry>> load() {
+        return database.read(jdbc -> jdbc.sql("SELECT * FROM feed_topic WHERE uid = ? ORDER BY topic")
+                .param(uid)
+                .query((row, number) ->
+                        new Entry(row.getString("topic"), row.getString("topic_id"), row.getInt("partitions")))
+                .list());
+    }
+
+    @Override
+    public Mono<Void> remember(Collection<Entry> entries) {
+        List<Entry> copy = List.copyOf(entries);
+        return database.write(jdbc -> copy.forEach(entry -> jdbc.sql(REMEMBER)
+                .params(entry.topic(), entry.topicId(), entry.partitions(), uid)
+                .update()));
+    }
+}
