@@ -9,6 +9,7 @@ INSERT INTO store_format (required_format) VALUES (1);
 CREATE TABLE feed (
     uid              TEXT PRIMARY KEY,
     id               TEXT   NOT NULL UNIQUE,
+    lineage          TEXT   NOT NULL,
     epoch            BIGINT NOT NULL,
     created_at       BIGINT NOT NULL,
     start_ts         BIGINT NOT NULL,

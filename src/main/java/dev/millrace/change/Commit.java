@@ -1,4 +1,17 @@
 package dev.millrace.change;
 
-/** What a transaction's changes share: its TSO, and the position from which it is read again. */
-public record Commit(long ts, Position start) {}
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the changes of one transaction, or of one Kafka record, share.
+ *
+ * @param ts the TSO; 0 where a Kafka record carries none
+ * @param start the position from which they are read again
+ * @param origin null unless the source is Kafka
+ */
+public record Commit(long ts, Position start, @Nullable Origin origin) {
+
+    public Commit(long ts, Position start) {
+        this(ts, start, null);
+    }
+}

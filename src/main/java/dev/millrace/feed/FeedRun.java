@@ -8,6 +8,7 @@ import dev.millrace.change.RowChange;
 import dev.millrace.config.FeedConfig;
 import dev.millrace.pipeline.AcknowledgedPrefix;
 import dev.millrace.pipeline.ByteBudget;
+import dev.millrace.pipeline.Rejects;
 import dev.millrace.pipeline.Sink;
 import dev.millrace.pipeline.SinkContext;
 import dev.millrace.pipeline.SourceConnector;
@@ -45,11 +46,14 @@ final class FeedRun implements SourceContext {
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private final AtomicLong signsOfLife = new AtomicLong();
     private final AtomicInteger connections = new AtomicInteger();
+    private volatile Checkpoint start;
+    private volatile boolean sinkOpened;
     private volatile boolean readingEnded;
     private volatile boolean sourceCompleted;
 
     FeedRun(StoredFeed feed, FeedServices services) {
         this.feed = feed;
+        this.start = feed.progress().checkpoint();
         this.source = services.connectors().source(config().source());
         this.selection = TableFilter.of(config().replica().filter());
         this.skips = new Skips(feed.id(), feed.skips());
@@ -58,8 +62,8 @@ final class FeedRun implements SourceContext {
         this.budget = services.budget().open(config().replica().memoryQuota());
         stored(start());
         try {
-            var context =
-                    new SinkContext(config(), budget, stored(), services.store().topics(feed.uid()));
+            var context = new SinkContext(
+                    config(), budget, stored(), services.store().topics(feed.uid()), feed.lineage(), Rejects.FAIL);
             this.sink = services.connectors().sink(config().sink()).open(context);
         } catch (RuntimeException e) {
             budget.close();
@@ -70,7 +74,10 @@ final class FeedRun implements SourceContext {
     /** Starts reading. The result completes once the sink has everything up to the target, or gives the first failure. */
     Mono<Void> run() {
         watchingSink.update(sink.fault().subscribe(null, this::sinkFailed));
-        reading.update(Flux.defer(() -> source.read(this))
+        reading.update(sink.kept()
+                .doOnNext(this::goOnFrom)
+                .doOnSuccess(kept -> sinkOpened = true)
+                .thenMany(Flux.defer(() -> source.read(this)))
                 .map(screen::apply)
                 .subscribe(this::deliver, this::sourceFailed, this::sourceCompleted));
         return Mono.fromFuture(outcome, true);
@@ -111,9 +118,9 @@ final class FeedRun implements SourceContext {
     StallJudge.Sample sample() {
         return new StallJudge.Sample(
                 prefix.reach().batches(),
-                !prefix.nothingPending(),
+                !sinkOpened || !prefix.nothingPending(),
                 signsOfLife.get(),
-                !readingEnded && !budget.isExhausted(),
+                sinkOpened && !readingEnded && !budget.isExhausted(),
                 sink.holdup());
     }
 
@@ -138,7 +145,7 @@ final class FeedRun implements SourceContext {
 
     @Override
     public Checkpoint start() {
-        return feed.progress().checkpoint();
+        return start;
     }
 
     @Override
@@ -169,6 +176,11 @@ final class FeedRun implements SourceContext {
     @Override
     public void countConnection(int change) {
         connections.addAndGet(change);
+    }
+
+    private void goOnFrom(Checkpoint kept) {
+        start = source.later(start, kept);
+        prefix.acknowledge(prefix.add(start, 0, 0));
     }
 
     // Each write has a subscription of its own: flatMap would scan every waiting batch at each acknowledgement.

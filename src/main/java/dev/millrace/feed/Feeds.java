@@ -185,7 +185,8 @@ public final class Feeds {
                     long floor = overwrite instanceof StartPoint.Now
                             ? feed.progress().checkpoint().ts()
                             : 0;
-                    return feed.movedTo(new Checkpoint(start.position(), Math.max(start.ts(), floor)));
+                    return feed.movedTo(
+                            new Checkpoint(start.position(), Math.max(start.ts(), floor)), UUID.randomUUID());
                 });
     }
 

@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
  * All that outlives the process about one feed.
  *
  * @param uid tells this feed from a deleted one that had the same id
+ * @param lineage changes when the position is overwritten, which voids a position kept in the sink
  * @param epoch rises with every change other than progress; progress from an earlier epoch is never saved
  * @param error why the feed has failed
  * @param skips the rows and events beyond the checkpoint that are to be dropped
  */
 public record StoredFeed(
         UUID uid,
+        UUID lineage,
         long epoch,
         FeedConfig config,
         Instant createdAt,
@@ -30,7 +32,7 @@ public record StoredFeed(
 
     public static StoredFeed created(UUID uid, FeedConfig config, Instant now, Checkpoint start) {
         return new StoredFeed(
-                uid, 0, config, now, start.ts(), FeedState.NORMAL, null, List.of(), new Progress(start, 0, 0, 0));
+                uid, uid, 0, config, now, start.ts(), FeedState.NORMAL, null, List.of(), new Progress(start, 0, 0, 0));
     }
 
     public String id() {
@@ -42,31 +44,32 @@ public record StoredFeed(
     }
 
     StoredFeed inEpoch(long next) {
-        return new StoredFeed(uid, next, config, createdAt, startTs, state, error, skips, progress);
+        return new StoredFeed(uid, lineage, next, config, createdAt, startTs, state, error, skips, progress);
     }
 
     StoredFeed configured(FeedConfig next) {
-        return new StoredFeed(uid, epoch, next, createdAt, startTs, state, error, skips, progress);
+        return new StoredFeed(uid, lineage, epoch, next, createdAt, startTs, state, error, skips, progress);
     }
 
     StoredFeed in(FeedState next, @Nullable FeedError cause) {
-        return new StoredFeed(uid, epoch, config, createdAt, startTs, next, cause, skips, progress);
+        return new StoredFeed(uid, lineage, epoch, config, createdAt, startTs, next, cause, skips, progress);
     }
 
     StoredFeed skipping(Mark mark) {
         List<Mark> more = Stream.concat(skips.stream(), Stream.of(mark)).toList();
-        return new StoredFeed(uid, epoch, config, createdAt, startTs, state, error, more, progress);
+        return new StoredFeed(uid, lineage, epoch, config, createdAt, startTs, state, error, more, progress);
     }
 
     StoredFeed advancedTo(Progress next) {
         List<Mark> ahead = skips.stream()
                 .filter(mark -> mark.commitTs() > next.checkpoint().ts())
                 .toList();
-        return new StoredFeed(uid, epoch, config, createdAt, startTs, state, error, ahead, next);
+        return new StoredFeed(uid, lineage, epoch, config, createdAt, startTs, state, error, ahead, next);
     }
 
     /** Skips are dropped: from another start, the same mark could name another row. */
-    StoredFeed movedTo(Checkpoint start) {
-        return new StoredFeed(uid, epoch, config, createdAt, startTs, state, error, List.of(), progress.movedTo(start));
+    StoredFeed movedTo(Checkpoint start, UUID next) {
+        return new StoredFeed(
+                uid, next, epoch, config, createdAt, startTs, state, error, List.of(), progress.movedTo(start));
     }
 }

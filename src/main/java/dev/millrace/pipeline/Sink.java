@@ -1,6 +1,7 @@
 package dev.millrace.pipeline;
 
 import dev.millrace.change.Batch;
+import dev.millrace.change.Checkpoint;
 import dev.millrace.change.FeedException;
 import java.util.List;
 import java.util.Optional;
@@ -8,6 +9,11 @@ import reactor.core.publisher.Mono;
 
 /** An open sink. It serves one run of a feed, and after any failure is closed and replaced. No method blocks. */
 public interface Sink {
+
+    /** The checkpoint that the sink committed together with its rows, if it keeps one. Reading waits for this. */
+    default Mono<Checkpoint> kept() {
+        return Mono.empty();
+    }
 
     /**
      * Takes the next batch, and completes once all of it is durable. Calls are made and subscribed to in order, one at

@@ -26,6 +26,11 @@ public interface SourceConnector {
      */
     Flux<Batch> read(SourceContext context);
 
+    /** Where to go on from, given the store's checkpoint and one that the sink kept. */
+    default Checkpoint later(Checkpoint stored, Checkpoint kept) {
+        return kept.ts() > stored.ts() ? kept : stored;
+    }
+
     /**
      * What a check of the source found.
      *

@@ -33,6 +33,7 @@ final class FeedRows {
         Optional<Mark> mark = culprit.map(Culprit::mark);
         return columns(feed.uid(), feed.epoch(), feed.progress())
                 .addValue("id", feed.id())
+                .addValue("lineage", feed.lineage().toString())
                 .addValue("created_at", feed.createdAt().toEpochMilli())
                 .addValue("start_ts", feed.startTs())
                 .addValue("target_ts", feed.config().targetTs())
@@ -79,6 +80,7 @@ final class FeedRows {
                 row.getLong("skipped_total"));
         return new StoredFeed(
                 UUID.fromString(row.getString("uid")),
+                UUID.fromString(row.getString("lineage")),
                 row.getLong("epoch"),
                 config,
                 Instant.ofEpochMilli(row.getLong("created_at")),

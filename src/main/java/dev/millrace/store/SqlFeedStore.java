@@ -14,15 +14,20 @@ import reactor.core.publisher.Mono;
 public final class SqlFeedStore implements FeedStore {
 
     private static final String INSERT_FEED = """
-            INSERT INTO feed (uid, id, epoch, created_at, start_ts, target_ts, source_uri, sink_uri, replica_config, state)
-            VALUES (:uid, :id, :epoch, :created_at, :start_ts, :target_ts, :source_uri, :sink_uri, :replica_config, :state)
+            INSERT INTO feed (uid, id, lineage, epoch, created_at, start_ts, target_ts,
+                source_uri, sink_uri, replica_config, state)
+            VALUES (:uid, :id, :lineage, :epoch, :created_at, :start_ts, :target_ts,
+                :source_uri, :sink_uri, :replica_config, :state)
             ON CONFLICT (id) DO NOTHING""";
     private static final String INSERT_PROGRESS = """
-            INSERT INTO feed_progress (uid, checkpoint_ts, position_text, position_data, rows_total, bytes_total, skipped_total)
-            VALUES (:uid, :checkpoint_ts, :position_text, :position_data, :rows_total, :bytes_total, :skipped_total)""";
+            INSERT INTO feed_progress (uid, checkpoint_ts, position_text, position_data,
+                rows_total, bytes_total, skipped_total)
+            VALUES (:uid, :checkpoint_ts, :position_text, :position_data,
+                :rows_total, :bytes_total, :skipped_total)""";
     private static final String UPDATE_FEED = """
             UPDATE feed
-            SET epoch = :epoch, target_ts = :target_ts, source_uri = :source_uri, sink_uri = :sink_uri,
+            SET lineage = :lineage, epoch = :epoch,
+                target_ts = :target_ts, source_uri = :source_uri, sink_uri = :sink_uri,
                 replica_config = :replica_config, state = :state, error_time = :error_time, error_code = :error_code,
                 error_message = :error_message, error_remedy = :error_remedy, error_position = :error_position,
                 error_table = :error_table, error_key = :error_key, error_commit_ts = :error_commit_ts,

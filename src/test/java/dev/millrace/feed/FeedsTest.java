@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Culprit;
 import dev.millrace.change.ErrorCode;
 import dev.millrace.change.FeedException;
 import dev.millrace.change.Obstacle;
+import dev.millrace.change.Position;
 import dev.millrace.change.Tso;
 import dev.millrace.config.ConnectorUri;
 import dev.millrace.config.FeedConfig;
@@ -232,6 +234,23 @@ class FeedsTest {
         node.await(node.feeds.resume(ID, new Resumption(new StartPoint.Now(), null, false)));
         node.passSeconds(3);
         assertThat(sink.deliveries).isEqualTo(8);
+    }
+
+    @Test
+    void aLaterCheckpointInTheSinkWinsUntilThePositionIsOverwritten() {
+        node.create(ID);
+        node.await(node.feeds.pause(ID));
+        long ts = source.commit(KEYED, 2);
+        source.commit(KEYED, 2);
+        sink.keptByLineage.put(status().feed().lineage(), new Checkpoint(Position.of("row:2", "2"), ts));
+        node.await(node.feeds.resume(ID, Resumption.PLAIN));
+        node.passSeconds(3);
+        assertThat(sink.durable.stream()).containsExactly(2, 3);
+
+        node.await(node.feeds.pause(ID));
+        node.await(node.feeds.resume(ID, new Resumption(new StartPoint.AtPosition("position", "0"), null, false)));
+        node.passSeconds(3);
+        assertThat(sink.durable.stream()).containsExactly(0, 1, 2, 3);
     }
 
     @Test

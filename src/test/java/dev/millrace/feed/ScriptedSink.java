@@ -10,10 +10,13 @@ import dev.millrace.pipeline.Sink;
 import dev.millrace.pipeline.SinkContext;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -38,6 +41,7 @@ final class ScriptedSink {
     private final Random random;
     final BitSet durable = new BitSet();
     final Set<Integer> oversizedRows = new HashSet<>();
+    final Map<UUID, Checkpoint> keptByLineage = new HashMap<>();
     Sinks.Empty<Void> heartbeat = Sinks.empty();
     Consumer<Checkpoint> onWatermark = checkpoint -> {};
     Health health = Health.WELL;
@@ -61,6 +65,11 @@ final class ScriptedSink {
         });
         return new Sink() {
             private boolean closed;
+
+            @Override
+            public Mono<Checkpoint> kept() {
+                return Mono.justOrEmpty(keptByLineage.get(context.lineage()));
+            }
 
             @Override
             public Mono<Void> write(Batch batch) {

@@ -71,7 +71,16 @@ class SqlFeedStoreTest {
                 "Skip it.",
                 new Culprit("gtid:a:1", "s.t", "id=7", new Mark(9, -1)));
         var failed = new StoredFeed(
-                feed.uid(), 3, CONFIG, NOW, 5, FeedState.FAILED, error, List.of(new Mark(8, 2)), progress(7));
+                feed.uid(),
+                UUID.randomUUID(),
+                3,
+                CONFIG,
+                NOW,
+                5,
+                FeedState.FAILED,
+                error,
+                List.of(new Mark(8, 2)),
+                progress(7));
         store.update(failed, false).block();
 
         reopen();
