@@ -1,0 +1,12 @@
+package dev.millrace.jdbc;
+
+/** Quotes names for SQL, so that any name stays a name. */
+public final class Identifiers {
+
+    private Identifiers() {}
+
+    /** For MySQL and MariaDB, in every SQL mode. */
+    public static String backquote(String name) {
+        return '`' + name.replace("`", "``") + '`';
+    }
+}
