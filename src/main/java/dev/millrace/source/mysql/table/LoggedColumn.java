@@ -1,0 +1,18 @@
+package dev.millrace.source.mysql.table;
+
+import java.util.List;
+
+/**
+ * A column as a table map describes it.
+ *
+ * @param metadata the type's metadata, little-endian; for STRING, ENUM and SET the size in bytes
+ * @param collation 0 for a type that has none
+ */
+record LoggedColumn(
+        String name,
+        LogType type,
+        int metadata,
+        boolean nullable,
+        boolean unsigned,
+        int collation,
+        List<String> labels) {}
