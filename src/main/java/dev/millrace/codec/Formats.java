@@ -1,5 +1,6 @@
 package dev.millrace.codec;
 
+import dev.millrace.codec.avro.AvroFormat;
 import dev.millrace.codec.canal.CanalFormat;
 import dev.millrace.config.FeedConfig;
 import dev.millrace.config.Names;
@@ -14,8 +15,9 @@ import java.util.function.BiFunction;
 public final class Formats {
     private static final String LARGE_MESSAGE_OPTION = "large-message-handle-option";
 
-    private static final List<Protocol> PROTOCOLS =
-            List.of(new Protocol("canal-json", CanalFormat.PARAMETERS, CanalFormat::read));
+    private static final List<Protocol> PROTOCOLS = List.of(
+            new Protocol("canal-json", CanalFormat.PARAMETERS, CanalFormat::read),
+            new Protocol("avro", AvroFormat.PARAMETERS, AvroFormat::read));
 
     private Formats() {}
 

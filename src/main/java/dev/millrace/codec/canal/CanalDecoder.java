@@ -7,6 +7,7 @@ import dev.millrace.change.ColumnType;
 import dev.millrace.change.DataType;
 import dev.millrace.change.DdlKind;
 import dev.millrace.change.Operation;
+import dev.millrace.change.Origin;
 import dev.millrace.change.Row;
 import dev.millrace.change.RowBuilder;
 import dev.millrace.change.Table;
@@ -17,8 +18,6 @@ import dev.millrace.codec.CanonicalText;
 import dev.millrace.codec.Decoded;
 import dev.millrace.codec.Decoder;
 import dev.millrace.codec.Labels;
-import dev.millrace.codec.Message;
-import dev.millrace.codec.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +54,8 @@ final class CanalDecoder implements Decoder {
     }
 
     @Override
-    public Mono<Decoded> decode(Origin origin, Message message) {
-        return Mono.fromSupplier(() -> decode(message.value())).onErrorMap(origin::undecodable);
+    public Mono<Decoded> decode(Origin origin) {
+        return Mono.fromSupplier(() -> decode(origin.value())).onErrorMap(error -> Decoder.undecodable(origin, error));
     }
 
     private Decoded decode(byte @Nullable [] value) {
