@@ -1,0 +1,35 @@
+package dev.millrace.kafka;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.TopicConfig;
+
+/**
+ * A visible topic: one that metadata shows with a leader for every partition.
+ *
+ * @param leaders a broker id for each partition
+ * @param maxBytes its {@code max.message.bytes}; empty where the user may not read its configuration
+ */
+public record TopicFacts(String name, String id, List<Integer> leaders, OptionalInt maxBytes, boolean compacted) {
+
+    public static TopicFacts of(String name, String id, List<Integer> leaders, Config config) {
+        OptionalInt maxBytes = value(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG).stream()
+                .mapToInt(Integer::parseInt)
+                .findAny();
+        boolean compacted = value(config, TopicConfig.CLEANUP_POLICY_CONFIG)
+                .filter(policy -> policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT))
+                .isPresent();
+        return new TopicFacts(name, id, leaders, maxBytes, compacted);
+    }
+
+    public int partitions() {
+        return leaders.size();
+    }
+
+    private static Optional<String> value(Config config, String name) {
+        return Optional.ofNullable(config.get(name)).map(ConfigEntry::value);
+    }
+}
