@@ -1,0 +1,222 @@
+package dev.millrace.sink.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.change.FeedException;
+import dev.millrace.change.TableName;
+import dev.millrace.kafka.ClusterAdmin;
+import dev.millrace.kafka.TopicFacts;
+import dev.millrace.kafka.TopicFinder;
+import dev.millrace.pipeline.TopicLedger;
+import dev.millrace.sink.kafka.Destination.Stage;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A feed's topics on their way to being ready: visible, then with connections reserved, then in the ledger, then known
+ * to the producer. None of this waits on the loop, so a topic that is slow holds up only its own tables.
+ */
+final class Destinations implements TopicFinder.Listener {
+
+    private static final Logger log = LoggerFactory.getLogger(Destinations.class);
+
+    private final TopicOptions options;
+    private final SinkLoop loop;
+    private final TopicLedger ledger;
+    private final LeaderReservation reservation;
+    private final Outlet outlet;
+    private final Warmer warmer;
+    private final TopicFinder finder;
+    private final TopicNames names;
+    private final Map<String, Destination> topics = new TreeMap<>();
+    private @Nullable FeedException capReached;
+    private boolean warnedOfLimit;
+
+    Destinations(
+            SinkOptions sink,
+            SinkLoop loop,
+            ClusterAdmin admin,
+            TopicLedger ledger,
+            LeaderReservation reservation,
+            Outlet outlet,
+            Runnable onReady) {
+        this.options = sink.topics();
+        this.loop = loop;
+        this.ledger = ledger;
+        this.reservation = reservation;
+        this.outlet = outlet;
+        this.warmer = new Warmer(loop, outlet, onReady);
+        this.finder = new TopicFinder(sink.cluster().name(), admin, options.shape(), loop.scheduler(), this);
+        this.names = new TopicNames(options.defaultTopic());
+    }
+
+    /** Starts to look for the default topic and for those that the feed has used before. */
+    void start(List<TopicLedger.Entry> known) {
+        known.forEach(entry -> add(entry.topic(), entry.partitions() == 0 ? null : entry));
+        demand(named(options.defaultTopic()));
+    }
+
+    Collection<Destination> all() {
+        return topics.values();
+    }
+
+    /** Throws if the name collides with that of another table's topic. */
+    Destination of(String topic, TableName table) {
+        names.claim(topic, table);
+        return named(topic);
+    }
+
+    boolean isReady(Destination topic) {
+        return warmer.isReady(topic);
+    }
+
+    /** Runs {@code waiter} once the topic is ready. Throws if it never will be. */
+    void await(Destination topic, Runnable waiter) {
+        if (topic.refusal() != null) {
+            throw topic.refusal();
+        }
+        topic.await(waiter);
+        if (topic.stage() == Stage.FINDING) {
+            demand(topic);
+        }
+    }
+
+    /** Whether the feed cannot do without the topic for now. It can without one whose table has fallen silent. */
+    boolean isNeeded(Destination topic) {
+        return topic.isAwaited() || topic.name().equals(options.defaultTopic());
+    }
+
+    /** Has the topic looked up soon, because something is wrong with it. */
+    void recheck(Destination topic) {
+        finder.demand(topic.search(), false);
+    }
+
+    /** Tries again for the topics that did not fit under the cap. Returns why some still do not. */
+    Optional<FeedException> retryReservations() {
+        reservation.settle(loop.now());
+        capReached = null;
+        admit(all().stream().filter(topic -> topic.stage() == Stage.RESERVING).toList());
+        return Optional.ofNullable(capReached);
+    }
+
+    void close() {
+        finder.dispose();
+    }
+
+    @Override
+    public void visible(List<TopicFacts> found) {
+        var arrived = new ArrayList<Destination>();
+        for (TopicFacts facts : found) {
+            Destination topic = named(facts.name());
+            TopicLedger.Entry pinned = topic.pinned();
+            if (pinned != null && (!pinned.topicId().equals(facts.id()) || facts.partitions() < pinned.partitions())) {
+                refused(facts.name(), TopicFailures.replaced(facts.name()));
+                continue;
+            }
+            update(topic, facts);
+            if (topic.stage() == Stage.FINDING) {
+                topic.enter(Stage.RESERVING, loop.now());
+                arrived.add(topic);
+            }
+        }
+        admit(arrived);
+    }
+
+    @Override
+    public void invisible(String name) {
+        Destination topic = named(name);
+        topic.enter(Stage.FINDING, loop.now());
+        if (isNeeded(topic)) {
+            demand(topic);
+        }
+    }
+
+    @Override
+    public void refused(String name, FeedException failure) {
+        Destination topic = named(name);
+        if (isNeeded(topic) || topic.isInUse()) {
+            loop.fail(failure);
+        } else if (topic.refusal() == null) {
+            log.warn("{} It gets no watermarks, and the next row for it fails the feed.", failure.message());
+        }
+        topic.refuse(failure);
+        topic.enter(Stage.FINDING, loop.now());
+    }
+
+    @Override
+    public void crashed(Throwable error) {
+        loop.fail(error);
+    }
+
+    private Destination named(String topic) {
+        Destination known = topics.get(topic);
+        return known != null ? known : add(topic, null);
+    }
+
+    private Destination add(String name, TopicLedger.@Nullable Entry pinned) {
+        var topic = new Destination(name, finder.watch(name), pinned, loop.now());
+        topics.put(name, topic);
+        return topic;
+    }
+
+    /** A topic in the ledger is never created again, as that would hide the loss of its records. */
+    private void demand(Destination topic) {
+        finder.demand(topic.search(), options.autoCreate() && topic.pinned() == null);
+    }
+
+    private void update(Destination topic, TopicFacts facts) {
+        int limit = facts.maxBytes().orElse(options.assumedMaxBytes());
+        if (limit < topic.maxBytes() && topic.hasChangesInFlight()) {
+            throw TopicFailures.limitLowered(topic.name());
+        }
+        if (facts.maxBytes().isEmpty() && !warnedOfLimit) {
+            warnedOfLimit = true;
+            log.warn("{}", options.assumedLimitWarning(topic.name()));
+        }
+        TopicFacts before = topic.facts();
+        if (topic.pinned() != null
+                && facts.partitions() > (before == null ? topic.rowPartitions() : before.partitions())) {
+            log.info(
+                    "Topic '{}' has {} partitions. Rows stay on the first {} until a resume with adopt_partitions.",
+                    topic.name(),
+                    facts.partitions(),
+                    topic.rowPartitions());
+        }
+        topic.seen(facts, limit);
+        outlet.respect(limit);
+    }
+
+    private void admit(List<Destination> arrived) {
+        var entries = new ArrayList<TopicLedger.Entry>();
+        for (Destination topic : arrived) {
+            Optional<FeedException> refusal = reservation.admit(topic);
+            if (refusal.isPresent()) {
+                capReached = refusal.get();
+            } else if (topic.pinned() != null) {
+                warmer.warm(topic);
+            } else {
+                TopicFacts facts = requireNonNull(topic.facts());
+                entries.add(new TopicLedger.Entry(facts.name(), facts.id(), options.partitionsToUse(facts)));
+                topic.enter(Stage.RECORDING, loop.now());
+            }
+        }
+        if (!entries.isEmpty()) {
+            ledger.remember(entries).subscribe(null, loop::fail, () -> loop.run(() -> entries.forEach(this::recorded)));
+        }
+    }
+
+    private void recorded(TopicLedger.Entry entry) {
+        Destination topic = named(entry.topic());
+        topic.pin(entry);
+        if (topic.stage() == Stage.RECORDING) {
+            warmer.warm(topic);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.millrace.sink.kafka;
+
+import dev.millrace.change.FeedException;
+import dev.millrace.change.Table;
+import dev.millrace.change.TableName;
+import dev.millrace.codec.Format;
+import dev.millrace.codec.FormatContext;
+import dev.millrace.config.FeedConfig;
+import dev.millrace.config.InvalidInputException;
+import dev.millrace.config.Problem;
+import dev.millrace.kafka.ClusterLease;
+import dev.millrace.kafka.KafkaClusters;
+import dev.millrace.pipeline.FeedThreads;
+import dev.millrace.pipeline.SinkConnector.Inspection;
+import dev.millrace.route.Router;
+import dev.millrace.route.TableRoute;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
+
+/** Checks a feed's tables against its rules, its format and its cluster, and reports all that is wrong together. */
+final class SinkCheck {
+
+    private static final String RULES = "replica_config.sink";
+
+    private final FeedConfig config;
+    private final FormatContext formats;
+    private final KafkaClusters clusters;
+    private final SinkOptions options;
+
+    /** Throws {@link InvalidInputException} if the URI is not sound, since nothing else can be checked then. */
+    SinkCheck(FeedConfig config, FormatContext formats, KafkaClusters clusters) {
+        this.config = config;
+        this.formats = formats;
+        this.clusters = clusters;
+        this.options = SinkOptions.read(config);
+    }
+
+    Mono<Inspection> run(Mono<List<Table>> tables) {
+        Mono<Routes> routed = tables.defaultIfEmpty(List.of())
+                .flatMap(all -> FeedThreads.call(config.id(), "sink-check", () -> route(all)))
+                .cache();
+        Mono<Format.Findings> ofFormat =
+                routed.flatMap(routes -> options.format().inspect(formats, routes.encoded()));
+        Mono<Format.Findings> ofCluster = Mono.usingWhen(
+                        Mono.fromCallable(() -> clusters.lease(options.cluster(), config.id())),
+                        lease -> new ClusterCheck(options, lease, formats.timers())
+                                .run(routed.map(routes -> routes.destinations().values())),
+                        ClusterLease::release)
+                .onErrorResume(
+                        FeedException.class,
+                        full -> Mono.just(new Format.Findings(List.of(ClusterCheck.problem(full)), List.of())));
+        return Mono.zip(routed, ofFormat, ofCluster)
+                .map(all -> new Inspection(
+                        joined(
+                                all.getT1().problems(),
+                                all.getT2().problems(),
+                                all.getT3().problems()),
+                        joined(
+                                options.warnings(),
+                                all.getT2().warnings(),
+                                all.getT3().warnings()),
+                        all.getT1().destinations()));
+    }
+
+    private Routes route(List<Table> tables) {
+        var routes = new Routes(new ArrayList<>(), new LinkedHashMap<>(), new LinkedHashMap<>());
+        Router router;
+        try {
+            router = options.router(config);
+        } catch (InvalidInputException invalid) {
+            routes.problems().addAll(invalid.problems());
+            return routes;
+        }
+        var names = new TopicNames(options.topics().defaultTopic());
+        for (Table table : tables) {
+            try {
+                TableRoute route = router.route(table);
+                names.claim(route.topic(), table.name());
+                routes.destinations().put(table.name(), route.topic());
+                routes.encoded().put(route.table(), route.topic());
+            } catch (FeedException unfit) {
+                routes.problems().add(Problem.of(RULES, unfit));
+            }
+        }
+        return routes;
+    }
+
+    private static <T> List<T> joined(List<T> first, List<T> second, List<T> third) {
+        return Stream.of(first, second, third).flatMap(List::stream).distinct().toList();
+    }
+
+    private record Routes(List<Problem> problems, Map<TableName, String> destinations, Map<Table, String> encoded) {}
+}

@@ -1,0 +1,76 @@
+package dev.millrace.sink.kafka;
+
+import dev.millrace.pipeline.ByteBudget;
+
+/**
+ * Bounds what a producer holds, and charges it to the feed's budget: the encoded records, and two batches for each
+ * partition that has any, one on its way and one filling. Rows beyond the window wait as they were read, not encoded.
+ */
+final class Window {
+
+    private static final int MIN_BATCH = 16 << 10;
+    private static final int MAX_BATCH = 128 << 10;
+    private static final int MIN_BYTES = 64 << 10;
+    private static final int MAX_BYTES = 8 << 20;
+    private static final int MIN_PARTITIONS = 8;
+    private static final int MAX_PARTITIONS = 256;
+
+    private final ByteBudget budget;
+    private final int batchBytes;
+    private long maxBytes;
+    private long maxPartitions;
+    private long bytes;
+    private int partitions;
+    private long charged;
+
+    Window(ByteBudget budget) {
+        this.budget = budget;
+        this.batchBytes = (int) clamp(budget.limit() / (4 * MAX_PARTITIONS), MIN_BATCH, MAX_BATCH);
+        resize();
+    }
+
+    /** The producer's {@code batch.size}, unless a topic's limit asks for less. */
+    int batchBytes() {
+        return batchBytes;
+    }
+
+    /** Follows the feed's share of the node's budget: an eighth for records, and half for batches. */
+    void resize() {
+        long share = budget.limit();
+        maxBytes = clamp(share / 8, MIN_BYTES, MAX_BYTES);
+        maxPartitions = clamp(share / 2 / (2L * batchBytes), MIN_PARTITIONS, MAX_PARTITIONS);
+    }
+
+    boolean hasRoom() {
+        return bytes < maxBytes && partitions < maxPartitions;
+    }
+
+    boolean isEmpty() {
+        return partitions == 0;
+    }
+
+    void add(int recordBytes, boolean firstOfPartition) {
+        bytes += recordBytes;
+        partitions += firstOfPartition ? 1 : 0;
+    }
+
+    void remove(int recordBytes, boolean lastOfPartition) {
+        bytes -= recordBytes;
+        partitions -= lastOfPartition ? 1 : 0;
+    }
+
+    /** Brings the budget up to date. It is shared with other feeds, so this is not done for each record. */
+    void account() {
+        long held = bytes + 2L * batchBytes * partitions;
+        if (held > charged) {
+            budget.charge(held - charged);
+        } else if (held < charged) {
+            budget.release(charged - held);
+        }
+        charged = held;
+    }
+
+    private static long clamp(long value, long min, long max) {
+        return Math.max(min, Math.min(max, value));
+    }
+}
