@@ -27,6 +27,7 @@ public final class ConnectorUri {
 
     private static final int MAX_LENGTH = 16 * 1024;
     private static final int MAX_PORT = 65_535;
+    private static final char NOT_UTF_8 = '\uFFFD';
     private static final Pattern SHAPE = Pattern.compile("(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://"
             + "(?:(?<user>[^:?]*)(?::(?<password>[^?]*))?@)?"
             + "(?<hosts>[^/?@]*)(?<path>/[^?@]*)?(?:\\?(?<query>.*))?");
@@ -67,6 +68,9 @@ public final class ConnectorUri {
         }
         if (STRAY_PERCENT.matcher(text).find()) {
             throw field.invalid("The URI has a % that two hexadecimal digits do not follow.", ESCAPING);
+        }
+        if (decode(text).indexOf(NOT_UTF_8) >= 0) {
+            throw field.invalid("The URI has a % escape that is not UTF-8.", ESCAPING);
         }
         return new ConnectorUri(field, parts);
     }

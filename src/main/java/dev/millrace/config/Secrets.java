@@ -39,10 +39,12 @@ public final class Secrets {
     }
 
     private String read(String name) {
+        // People paste a key where its file's name belongs.
+        String shown = Masking.setting("file", name);
         if (directory == null) {
             throw FeedException.fatal(
                     ErrorCode.CREDENTIAL_NOT_FOUND,
-                    "The file '%s' cannot be read, because this node has no secrets directory.".formatted(name),
+                    "The file '%s' cannot be read, because this node has no secrets directory.".formatted(shown),
                     "Start Millrace with --millrace.secrets-dir=DIR, and put the file in DIR.");
         }
         try {
@@ -51,18 +53,18 @@ public final class Secrets {
             if (!file.startsWith(directory)) {
                 throw FeedException.fatal(
                         ErrorCode.CREDENTIAL_NOT_FOUND,
-                        "The file '%s' lies outside the secrets directory.".formatted(name),
+                        "The file '%s' lies outside the secrets directory.".formatted(shown),
                         "Move it into millrace.secrets-dir, and give its name there.");
             }
             String text = StringUtils.chomp(Files.readString(file));
             return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
         } catch (IOException | InvalidPathException e) {
+            // No cause is attached, since its message is the name as typed.
             throw FeedException.fatal(
                             ErrorCode.CREDENTIAL_NOT_FOUND,
                             "The file '%s' in the secrets directory cannot be read (%s)."
-                                    .formatted(name, e.getClass().getSimpleName()),
-                            "Save it as UTF-8 text in millrace.secrets-dir, readable by Millrace's user.")
-                    .causedBy(e);
+                                    .formatted(shown, e.getClass().getSimpleName()),
+                            "Save it as UTF-8 text in millrace.secrets-dir, readable by Millrace's user.");
         }
     }
 }

@@ -77,7 +77,7 @@ public final class SettingsTable {
                 .map(path -> path.substring(0, ("." + path + ".").indexOf("." + name + ".") + name.length()))
                 .findFirst();
         if (home.isPresent()) {
-            return "Move it to its own section: the full name is '%s'.".formatted(home.get());
+            return "Nest it in its own section, along the path '%s'.".formatted(home.get());
         }
         return Names.suggest(
                 typed,
