@@ -1,14 +1,13 @@
 package dev.millrace.config;
 
 import dev.millrace.change.ErrorCode;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * Carries the secrets of a feed's {@code replica_config} through an update. The caller has never seen them, so they
- * may go on only to the servers that they were given for.
+ * Carries a sink's secrets through an update. The caller has never seen them, so they may go on only to the servers
+ * that they were given for.
  */
 public final class KeptSecrets {
 
@@ -18,45 +17,49 @@ public final class KeptSecrets {
     private KeptSecrets() {}
 
     /**
-     * The updated config with the secrets of {@code previous} in the place of their masks.
+     * The feed with the sink and the config that an update gives, and its own secrets in the place of their masks.
      *
-     * @param sink the sink after the update
-     * @param given the update's config, or empty if it keeps the whole of the previous one
      * @throws InvalidInputException if a kept secret would reach another server
      */
-    public static ReplicaConfig restore(FeedConfig previous, ConnectorUri sink, Optional<ReplicaDocument> given) {
+    public static FeedConfig update(FeedConfig previous, Optional<ConnectorUri> sink, Optional<ReplicaDocument> replica) {
+        ConnectorUri typedSink = sink.orElseGet(
+                () -> ConnectorUri.parse(UriField.SINK, previous.sink().toString()));
+        ReplicaDocument typedReplica = replica.orElseGet(() ->
+                ReplicaDocument.read(ReplicaDocument.of(previous.replica()).withSinkTexts(Masking::setting)));
         Map<String, String> stored = previous.replica().sinkDefaults();
-        Set<String> kept = new HashSet<>();
-        ReplicaDocument document = given.orElseGet(() -> ReplicaDocument.of(previous.replica()));
-        var restored = document.withSinkTexts((name, typed) -> {
-            String old = stored.getOrDefault(name, "");
-            String masked = Masking.setting(name, old);
-            if (masked.equals(old) || (given.isPresent() && !masked.equals(typed))) {
-                return typed;
-            }
-            kept.add(name);
-            return old;
+        var restored = typedReplica.withSinkTexts((name, text) -> {
+            String old = stored.getOrDefault(name, text);
+            return text.equals(Masking.setting(name, old)) ? old : text;
         });
-        ReplicaConfig replica = ReplicaDocument.read(restored).config();
-        for (String name : kept) {
-            // A URL's password travels with its host, and a parameter in the URI puts this one out of use.
-            boolean isSent = Masking.isSecret(name)
-                    && sink.parameters().getOrDefault(name, "").isEmpty();
-            if (isSent && !receiver(name, sink, replica).equals(receiver(name, previous.sink(), previous.replica()))) {
+        FeedConfig next = with(
+                previous,
+                typedSink.keepingSecretsOf(previous.sink()),
+                ReplicaDocument.read(restored).config());
+        FeedConfig typed = with(previous, typedSink, typedReplica.config());
+
+        // The URI guards its own secrets against other brokers, and a URL's password is kept only with its host.
+        for (String name : Stream.concat(stored.keySet().stream(), Stream.of(OAUTH_SECRET)).toList()) {
+            boolean isKept = Masking.isSecret(name) && !parameter(next, name).equals(parameter(typed, name));
+            if (isKept && !receiver(next, name).equals(receiver(previous, name))) {
                 throw new InvalidInputException(
                         ReplicaDocument.FIELD + ".sink.kafka_config." + Setting.canonical(name),
                         ErrorCode.INVALID_REPLICA_CONFIG,
                         "The update names another server for this secret, which is kept only for the same one.",
-                        "Send replica_config with the secret itself or with secret(NAME).");
+                        "Send the secret again, itself or as secret(NAME).");
             }
         }
-        return replica;
+        return next;
     }
 
-    private static String receiver(String secret, ConnectorUri sink, ReplicaConfig replica) {
-        String tokenUrl = secret.equals(OAUTH_SECRET)
-                ? new Parameters(sink, replica.sinkDefaults()).text(OAUTH_URL).orElse("")
-                : "";
-        return sink.hosts() + " " + tokenUrl;
+    private static FeedConfig with(FeedConfig feed, ConnectorUri sink, ReplicaConfig replica) {
+        return new FeedConfig(feed.id(), feed.source(), sink, feed.targetTs(), replica);
+    }
+
+    private static String receiver(FeedConfig feed, String secret) {
+        return feed.sink().hosts() + (secret.equals(OAUTH_SECRET) ? parameter(feed, OAUTH_URL) : "");
+    }
+
+    private static String parameter(FeedConfig feed, String name) {
+        return feed.sinkParameters().text(name).orElse("");
     }
 }

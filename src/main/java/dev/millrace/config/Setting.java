@@ -65,6 +65,10 @@ public record Setting(String path, Type type, Treatment treatment, List<String> 
         return name.strip().toLowerCase(Locale.ROOT).replace('-', '_');
     }
 
+    public boolean hasEffect() {
+        return treatment == Treatment.HONOURED || treatment == Treatment.SINK_PARAMETER;
+    }
+
     /** The last part of the path. */
     public String name() {
         return path.substring(path.lastIndexOf('.') + 1);

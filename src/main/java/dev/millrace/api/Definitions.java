@@ -1,0 +1,105 @@
+package dev.millrace.api;
+
+import dev.millrace.change.FeedException;
+import dev.millrace.config.ConnectorUri;
+import dev.millrace.config.FeedConfig;
+import dev.millrace.config.InvalidInputException;
+import dev.millrace.config.KeptSecrets;
+import dev.millrace.config.Problem;
+import dev.millrace.config.ReplicaConfig;
+import dev.millrace.config.ReplicaDocument;
+import dev.millrace.config.UriField;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.springframework.stereotype.Component;
+
+/** Makes a feed's definition from a request's fields. */
+@Component
+final class Definitions {
+
+    private static final int MAX_ID_LENGTH = 128;
+    private static final Pattern ID = Pattern.compile("[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*");
+    private static final ConnectorUri NO_SINK = ConnectorUri.parse(UriField.SINK, "blackhole://");
+
+    private final Optional<ConnectorUri> defaultSource;
+
+    Definitions(ApiSettings settings) {
+        try {
+            this.defaultSource = Optional.of(settings.defaultSourceUri())
+                    .filter(text -> !text.isBlank())
+                    .map(text -> ConnectorUri.parse(UriField.SOURCE, text));
+        } catch (InvalidInputException invalid) {
+            Problem problem = invalid.problems().get(0);
+            throw FeedException.fatal(
+                    problem.code(), "millrace.default-source-uri: " + problem.message(), problem.remedy());
+        }
+    }
+
+    /** As much of a new feed as can be checked further; empty only beside a problem. */
+    Optional<FeedConfig> created(Fields fields) {
+        fields.require("sink_uri", "Give one, such as kafka://host:9092/topic?protocol=canal-json or blackhole://.");
+        return define(fields, fields.uri(UriField.SINK));
+    }
+
+    /** A feed of which only the source and the rules matter. */
+    FeedConfig selecting(Fields fields) {
+        Optional<FeedConfig> config = define(fields, Optional.of(NO_SINK));
+        fields.refuseIfFaulty();
+        return config.orElseThrow();
+    }
+
+    FeedConfig updated(FeedConfig previous, Fields fields) {
+        if (!fields.text("changefeed_id").orElse(previous.id()).equals(previous.id())) {
+            fields.problem("changefeed_id", "A feed's id cannot change.", "Leave it out.");
+        }
+        Optional<ConnectorUri> source = fields.uri(UriField.SOURCE)
+                .flatMap(uri -> fields.attempt(() -> uri.keepingSecretsOf(previous.source())));
+        Optional<ConnectorUri> sink = fields.uri(UriField.SINK);
+        Optional<ReplicaDocument> replica = fields.replica();
+        Optional<FeedConfig> next = fields.attempt(() -> KeptSecrets.update(previous, sink, replica));
+        fields.refuseIfFaulty();
+        return new FeedConfig(
+                previous.id(),
+                source.orElse(previous.source()),
+                next.orElseThrow().sink(),
+                fields.number("target_ts").orElse(previous.targetTs()),
+                next.orElseThrow().replica());
+    }
+
+    private Optional<FeedConfig> define(Fields fields, Optional<ConnectorUri> sink) {
+        String id = id(fields);
+        Optional<ConnectorUri> source = source(fields);
+        ReplicaConfig replica = fields.replica().map(ReplicaDocument::config).orElse(ReplicaConfig.DEFAULTS);
+        long targetTs = fields.number("target_ts").orElse(0L);
+        return source.flatMap(from -> sink.map(to -> new FeedConfig(id, from, to, targetTs, replica)));
+    }
+
+    private Optional<ConnectorUri> source(Fields fields) {
+        Optional<ConnectorUri> given = fields.uri(UriField.SOURCE);
+        if (given.isPresent() || fields.hasProblemIn("source_uri")) {
+            return given;
+        }
+        if (defaultSource.isEmpty()) {
+            fields.require(
+                    "source_uri",
+                    "Give one, such as mysql://user:password@host:3306/, or start the node with"
+                            + " millrace.default-source-uri.");
+        }
+        return defaultSource;
+    }
+
+    private static String id(Fields fields) {
+        String id = fields.text("changefeed_id").orElse("");
+        if (id.length() <= MAX_ID_LENGTH && ID.matcher(id).matches()) {
+            return id;
+        }
+        if (!id.isEmpty()) {
+            fields.problem(
+                    "changefeed_id",
+                    "This is not a valid id.",
+                    "Use at most 128 letters and digits of ASCII, with single hyphens between them, as in orders-2.");
+        }
+        return UUID.randomUUID().toString();
+    }
+}

@@ -1,0 +1,60 @@
+package dev.millrace.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.config.FeedConfig;
+import dev.millrace.config.ReplicaDocument;
+import dev.millrace.feed.FeedStatus;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A feed's definition and state, without its secrets. {@code warnings} are those of a create or an update. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record FeedInfo(
+        long upstreamId,
+        String id,
+        String keyspace,
+        String namespace,
+        String sourceUri,
+        String sinkUri,
+        Instant createTime,
+        long startTs,
+        @Nullable Long targetTs,
+        @Schema(ref = OpenApiDocument.REPLICA_CONFIG) Object config,
+        String state,
+        @Nullable RunningError error,
+        String creatorVersion,
+        long resolvedTs,
+        long checkpointTs,
+        String checkpointTime,
+        String position,
+        String maintainerAddr,
+        @Nullable List<String> warnings) {
+
+    static FeedInfo of(FeedStatus status, Node node, @Nullable List<String> warnings) {
+        FeedConfig config = status.feed().config();
+        Checkpoint checkpoint = status.checkpoint();
+        return new FeedInfo(
+                0,
+                config.id(),
+                Node.DEFAULT,
+                Node.DEFAULT,
+                config.source().toString(),
+                config.sink().toString(),
+                status.feed().createdAt(),
+                status.feed().startTs(),
+                config.targetTs() == 0 ? null : config.targetTs(),
+                ReplicaDocument.of(config.replica()).shown(),
+                status.state().text(),
+                RunningError.of(status, node),
+                node.version(),
+                checkpoint.ts(),
+                checkpoint.ts(),
+                Times.ofTso(checkpoint.ts()),
+                checkpoint.position().text(),
+                node.address(),
+                warnings);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.millrace.api;
+
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.swagger.v3.core.jackson.ModelResolver;
+import io.swagger.v3.core.util.ObjectMapperFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.annotation.Order;
+import org.springframework.web.filter.reactive.UrlHandlerFilter;
+import org.springframework.web.server.WebFilter;
+import reactor.core.scheduler.Schedulers;
+
+/** Fits the web libraries to the API. */
+@Configuration(proxyBeanMethods = false)
+class WebSetup {
+
+    /** TiCDC takes a path with a final slash too. */
+    @Bean
+    @Order(0)
+    WebFilter finalSlash() {
+        return UrlHandlerFilter.trailingSlashHandler("/api/**").mutateRequest().build();
+    }
+
+    /** Building the OpenAPI document and looking for static files both read jars. */
+    @Bean
+    @Order(1)
+    WebFilter documentsOffTheEventLoop() {
+        return (exchange, chain) -> exchange.getRequest().getPath().value().matches("/(v3|swagger-ui).*")
+                ? chain.filter(exchange).subscribeOn(Schedulers.boundedElastic())
+                : chain.filter(exchange);
+    }
+
+    /** Swagger derives its schemas with a mapper of its own. */
+    @Bean
+    ModelResolver snakeCaseSchemas() {
+        return new ModelResolver(ObjectMapperFactory.createJson31()
+                        .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE))
+                .openapi31(true);
+    }
+}
