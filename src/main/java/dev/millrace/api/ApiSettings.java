@@ -5,7 +5,11 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /** The API's {@code millrace.*} settings. A blank one is not set. */
 @ConfigurationProperties("millrace")
-record ApiSettings(@DefaultValue("") String defaultSourceUri, @DefaultValue Api api) {
+record ApiSettings(
+        @DefaultValue("") String defaultSourceUri,
+        @DefaultValue Api api) {
 
-    record Api(@DefaultValue("") String token, @DefaultValue("") String readToken) {}
+    record Api(
+            @DefaultValue("") String token,
+            @DefaultValue("") String readToken) {}
 }

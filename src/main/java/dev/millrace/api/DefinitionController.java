@@ -129,7 +129,10 @@ final class DefinitionController {
                             .filter(problem -> !tablesInDoubt || problem.code() != ErrorCode.TABLE_INELIGIBLE)
                             .toList());
                     return new Report(
-                            fields.located(fields.problems()), fields.warningsWith(report.warnings()), report.tables(), report.start());
+                            fields.located(fields.problems()),
+                            fields.warningsWith(report.warnings()),
+                            report.tables(),
+                            report.start());
                 });
     }
 
@@ -154,7 +157,8 @@ final class DefinitionController {
     private static List<ListedTable> listed(List<Report.Planned> tables, Predicate<Report.Planned> wanted) {
         return tables.stream()
                 .filter(wanted)
-                .map(table -> new ListedTable(table.name().schema(), table.name().table(), 0, false))
+                .map(table ->
+                        new ListedTable(table.name().schema(), table.name().table(), 0, false))
                 .toList();
     }
 }

@@ -50,7 +50,9 @@ final class ErrorResponses implements ErrorWebExceptionHandler {
         }
         if (error instanceof FeedException failure) {
             return write(
-                    exchange, statusOf(failure.code()), ErrorBody.of(failure.code(), failure.message(), failure.remedy()));
+                    exchange,
+                    statusOf(failure.code()),
+                    ErrorBody.of(failure.code(), failure.message(), failure.remedy()));
         }
         if (error instanceof ResponseStatusException refused
                 && refused.getStatusCode().is4xxClientError()) {
@@ -63,7 +65,8 @@ final class ErrorResponses implements ErrorWebExceptionHandler {
                 HttpStatus.INTERNAL_SERVER_ERROR,
                 ErrorBody.of(
                         ErrorCode.INTERNAL,
-                        "The request failed with an unexpected " + error.getClass().getSimpleName() + ".",
+                        "The request failed with an unexpected "
+                                + error.getClass().getSimpleName() + ".",
                         "Read the stack trace in the node's log."));
     }
 

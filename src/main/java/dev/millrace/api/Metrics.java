@@ -48,7 +48,8 @@ final class Metrics {
                 .help(help)
                 .labelNames("changefeed")
                 .callback(series -> feeds.list()
-                        .forEach(feed -> series.call(value.applyAsDouble(feed), feed.feed().id())))
+                        .forEach(feed -> series.call(
+                                value.applyAsDouble(feed), feed.feed().id())))
                 .register(registry);
     }
 

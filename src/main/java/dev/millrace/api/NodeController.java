@@ -65,7 +65,13 @@ final class NodeController {
     NodeStatus nodeStatus() {
         int liveness = availability.getReadinessState() == ReadinessState.ACCEPTING_TRAFFIC ? 0 : 1;
         return new NodeStatus(
-                node.version(), "", node.id(), Node.DEFAULT, ProcessHandle.current().pid(), true, liveness);
+                node.version(),
+                "",
+                node.id(),
+                Node.DEFAULT,
+                ProcessHandle.current().pid(),
+                true,
+                liveness);
     }
 
     @GetMapping("/health")
@@ -97,7 +103,8 @@ final class NodeController {
     Listing<Processor> processors() {
         return Listing.of(feeds.list().stream()
                 .filter(feed -> feed.state().isRunning())
-                .map(feed -> new Processor(Node.DEFAULT, Node.DEFAULT, feed.feed().id(), node.id()))
+                .map(feed ->
+                        new Processor(Node.DEFAULT, Node.DEFAULT, feed.feed().id(), node.id()))
                 .toList());
     }
 

@@ -54,7 +54,8 @@ final class OpenApiDocument implements OpenApiCustomizer {
 
     OpenApiDocument(Node node) throws IOException {
         this.node = node;
-        this.examples = JsonMapper.shared().readTree(new ClassPathResource("api-examples.json").getContentAsByteArray());
+        this.examples =
+                JsonMapper.shared().readTree(new ClassPathResource("api-examples.json").getContentAsByteArray());
     }
 
     @Override

@@ -47,7 +47,7 @@ final class Query {
             return request.getQueryParams();
         } catch (IllegalArgumentException quotingTheQuery) {
             throw new InvalidInputException(
-                    "query", ErrorCode.INVALID_PARAMETER, "It has a malformed % escape.", "Write % as %25.");
+                    "query", ErrorCode.INVALID_PARAMETER, "It has a malformed escape.", "Encode each value, as curl --url-query does.");
         }
     }
 }

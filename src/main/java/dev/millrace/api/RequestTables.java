@@ -35,10 +35,11 @@ final class RequestTables {
             honoured("target_ts", COUNT),
             honoured(ReplicaDocument.FIELD, ANY),
             refused("dead_letter_uri", "Remove it: a bad row fails the feed, and a resume with skip passes it."));
-    private static final String MOVE_BY_RESUME = "Remove it, and move the checkpoint with the resume's overwrite_position.";
+    private static final String MOVE_BY_RESUME =
+            "Remove it, and move the checkpoint with the resume's overwrite_position.";
 
-    static final SettingsTable CREATE = body(
-            DEFINITION, List.of(honoured("start_position", TEXT), honoured("start_ts", COUNT)));
+    static final SettingsTable CREATE =
+            body(DEFINITION, List.of(honoured("start_position", TEXT), honoured("start_ts", COUNT)));
     static final SettingsTable UPDATE = body(
             DEFINITION, List.of(refused("start_position", MOVE_BY_RESUME), refused("start_ts", MOVE_BY_RESUME, "0")));
     static final SettingsTable RESUME = body(
@@ -48,8 +49,8 @@ final class RequestTables {
                     honoured("overwrite_checkpoint_ts", COUNT),
                     honoured("skip", TEXT),
                     honoured("adopt_partitions", FLAG)));
-    static final SettingsTable LOG = table(
-            Stream.of(List.of(honoured("log_level", TEXT, "debug", "info", "warn", "error", "dpanic", "panic", "fatal"))));
+    static final SettingsTable LOG = table(Stream.of(
+            List.of(honoured("log_level", TEXT, "debug", "info", "warn", "error", "dpanic", "panic", "fatal"))));
 
     static final SettingsTable QUERY = table(Stream.of(KEYSPACE));
     static final SettingsTable CREATE_QUERY = table(Stream.of(KEYSPACE, List.of(honoured("dry_run", FLAG))));

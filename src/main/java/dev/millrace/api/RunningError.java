@@ -21,7 +21,8 @@ record RunningError(
 
     /** The feed's error, or else its warning. */
     static @Nullable RunningError of(FeedStatus status, Node node) {
-        return of(status.feed().error() == null ? status.warning() : status.feed().error(), node);
+        return of(
+                status.feed().error() == null ? status.warning() : status.feed().error(), node);
     }
 
     static @Nullable RunningError of(@Nullable FeedError error, Node node) {

@@ -54,8 +54,13 @@ final class StatusController {
             String state,
             long resolvedTs,
             long checkpointTs,
-            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RunningError lastError,
-            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RunningError lastWarning,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            RunningError lastError,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            RunningError lastWarning,
+
             long checkpointLagMs,
             String position,
             long rowsTotal,
@@ -134,7 +139,8 @@ final class StatusController {
                 feed.tickTime().toEpochMilli(),
                 wait == null
                         ? null
-                        : new Wait(lower(wait.obstacle().kind()), wait.obstacle().name(), wait.since()));
+                        : new Wait(
+                                lower(wait.obstacle().kind()), wait.obstacle().name(), wait.since()));
     }
 
     @GetMapping("/{id}/synced")

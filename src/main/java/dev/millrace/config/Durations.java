@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
 /** Reads durations as TiCDC's users write them, in Go's notation: {@code 500ms}, {@code 1.5s}, {@code 1h30m0s}. */
 public final class Durations {
 
-    private static final Pattern PART = Pattern.compile("\\s*([0-9]{0,19}\\.[0-9]{1,9}|[0-9]{1,19})\\s*(ns|[uµμ]s|ms|s|m|h)");
+    private static final Pattern PART =
+            Pattern.compile("\\s*([0-9]{0,19}\\.[0-9]{1,9}|[0-9]{1,19})\\s*(ns|[uµμ]s|ms|s|m|h)");
     private static final BigDecimal MAX_NANOS = BigDecimal.valueOf(Long.MAX_VALUE);
 
     private Durations() {}

@@ -21,7 +21,8 @@ public final class KeptSecrets {
      *
      * @throws InvalidInputException if a kept secret would reach another server
      */
-    public static FeedConfig update(FeedConfig previous, Optional<ConnectorUri> sink, Optional<ReplicaDocument> replica) {
+    public static FeedConfig update(
+            FeedConfig previous, Optional<ConnectorUri> sink, Optional<ReplicaDocument> replica) {
         ConnectorUri typedSink = sink.orElseGet(
                 () -> ConnectorUri.parse(UriField.SINK, previous.sink().toString()));
         ReplicaDocument typedReplica = replica.orElseGet(() ->
@@ -38,7 +39,8 @@ public final class KeptSecrets {
         FeedConfig typed = with(previous, typedSink, typedReplica.config());
 
         // The URI guards its own secrets against other brokers, and a URL's password is kept only with its host.
-        for (String name : Stream.concat(stored.keySet().stream(), Stream.of(OAUTH_SECRET)).toList()) {
+        for (String name :
+                Stream.concat(stored.keySet().stream(), Stream.of(OAUTH_SECRET)).toList()) {
             boolean isKept = Masking.isSecret(name) && !parameter(next, name).equals(parameter(typed, name));
             if (isKept && !receiver(next, name).equals(receiver(previous, name))) {
                 throw new InvalidInputException(

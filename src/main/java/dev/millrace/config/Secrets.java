@@ -61,10 +61,10 @@ public final class Secrets {
         } catch (IOException | InvalidPathException e) {
             // No cause is attached, since its message is the name as typed.
             throw FeedException.fatal(
-                            ErrorCode.CREDENTIAL_NOT_FOUND,
-                            "The file '%s' in the secrets directory cannot be read (%s)."
-                                    .formatted(shown, e.getClass().getSimpleName()),
-                            "Save it as UTF-8 text in millrace.secrets-dir, readable by Millrace's user.");
+                    ErrorCode.CREDENTIAL_NOT_FOUND,
+                    "The file '%s' in the secrets directory cannot be read (%s)."
+                            .formatted(shown, e.getClass().getSimpleName()),
+                    "Save it as UTF-8 text in millrace.secrets-dir, readable by Millrace's user.");
         }
     }
 }

@@ -46,7 +46,9 @@ class ParametersTest {
 
         var refusal = catchThrowableOfType(InvalidInputException.class, parameters::finish);
 
-        assertThat(refusal.problems()).hasSize(6).allMatch(problem -> problem.field().equals("sink_uri"));
+        assertThat(refusal.problems())
+                .hasSize(6)
+                .allMatch(problem -> problem.field().equals("sink_uri"));
         assertThat(refusal.problems().get(5).remedy()).contains("'partition-num'");
         assertThat(refusal).hasMessageNotContaining("pw1");
     }

@@ -22,8 +22,9 @@ class TomlDocumentTest {
     @ValueSource(booleans = {false, true})
     void aTicdcFileIsReadAsItIs(boolean savedOnWindows) throws IOException {
         String text = new ClassPathResource("ticdc/changefeed.toml").getContentAsString(UTF_8);
-        var document = ReplicaDocument.read(TomlDocument.parse(savedOnWindows ? "\uFEFF" + text.replace("\n", "\r\n") : text)
-                .tree());
+        var document =
+                ReplicaDocument.read(TomlDocument.parse(savedOnWindows ? "\uFEFF" + text.replace("\n", "\r\n") : text)
+                        .tree());
         ReplicaConfig config = document.config();
 
         assertThat(document.problems()).isEmpty();
