@@ -47,7 +47,10 @@ final class Query {
             return request.getQueryParams();
         } catch (IllegalArgumentException quotingTheQuery) {
             throw new InvalidInputException(
-                    "query", ErrorCode.INVALID_PARAMETER, "It has a malformed escape.", "Encode each value, as curl --url-query does.");
+                    "query",
+                    ErrorCode.INVALID_PARAMETER,
+                    "It has a malformed escape.",
+                    "Encode each value, as curl --url-query does.");
         }
     }
 }
