@@ -7,7 +7,6 @@ import dev.millrace.config.Setting;
 import dev.millrace.config.SettingsTable;
 import org.apache.commons.lang3.StringUtils;
 import org.springframework.http.server.reactive.ServerHttpRequest;
-import org.springframework.util.MultiValueMap;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -31,7 +30,7 @@ final class Query {
 
     static ObjectNode parameters(ServerHttpRequest request) {
         ObjectNode parameters = JsonNodeFactory.instance.objectNode();
-        decoded(request).forEach((typed, values) -> {
+        request.getQueryParams().forEach((typed, values) -> {
             String name = Setting.canonical(typed);
             if (values.size() > 1 || parameters.has(name)) {
                 throw new InvalidInputException(
@@ -40,17 +39,5 @@ final class Query {
             parameters.put(name, StringUtils.defaultIfBlank(values.get(0), name.equals("dry_run") ? "true" : ""));
         });
         return parameters;
-    }
-
-    private static MultiValueMap<String, String> decoded(ServerHttpRequest request) {
-        try {
-            return request.getQueryParams();
-        } catch (IllegalArgumentException quotingTheQuery) {
-            throw new InvalidInputException(
-                    "query",
-                    ErrorCode.INVALID_PARAMETER,
-                    "It has a malformed escape.",
-                    "Encode each value, as curl --url-query does.");
-        }
     }
 }
