@@ -1,8 +1,8 @@
 package dev.millrace.support.kafka;
 
+import static dev.millrace.support.Waits.patiently;
 import static dev.millrace.support.kafka.ClusterPlan.CLIENT;
 import static dev.millrace.support.kafka.ClusterPlan.INTERNAL;
-import static org.awaitility.Awaitility.await;
 
 import dev.millrace.support.proxy.Ports;
 import dev.millrace.support.proxy.TcpProxy;
@@ -49,7 +49,6 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public final class KafkaCluster implements AutoCloseable {
 
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final SingletonSupplier<KafkaCluster> SINGLE = SingletonSupplier.of(() -> of(1).start());
     private static final SingletonSupplier<KafkaCluster> THREE =
             SingletonSupplier.of(() -> of(3).proxied().authorizing().start());
@@ -159,14 +158,10 @@ public final class KafkaCluster implements AutoCloseable {
     public List<ConsumerRecord<byte[], byte[]>> awaitRecords(String topic, int count) {
         var records = new ArrayList<ConsumerRecord<byte[], byte[]>>();
         try (TopicReader reader = reader(List.of(topic))) {
-            await(count + " records in " + topic)
-                    .atMost(PATIENCE)
-                    .pollInSameThread()
-                    .pollDelay(Duration.ZERO)
-                    .until(() -> {
-                        reader.drain(records::add);
-                        return records.size() >= count;
-                    });
+            patiently(count + " records in " + topic).until(() -> {
+                reader.drain(records::add);
+                return records.size() >= count;
+            });
         }
         return records;
     }
@@ -280,12 +275,7 @@ public final class KafkaCluster implements AutoCloseable {
     }
 
     private static void eventually(Callable<Boolean> condition) {
-        await().atMost(PATIENCE)
-                .dontCatchUncaughtExceptions()
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(50))
-                .ignoreExceptions()
-                .until(condition);
+        patiently("the cluster").ignoreExceptions().until(condition);
     }
 
     private static <T> T get(KafkaFuture<T> future) {

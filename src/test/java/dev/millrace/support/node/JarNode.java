@@ -1,0 +1,112 @@
+package dev.millrace.support.node;
+
+import static dev.millrace.support.Waits.patiently;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.support.ServerProcess;
+import dev.millrace.support.proxy.Ports;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
+import org.springframework.util.FileSystemUtils;
+
+/** The packaged jar as a child process, run from an empty directory. It keeps its port and data between starts. */
+public final class JarNode implements Node {
+
+    public static final Path JAR = Path.of("target", "millrace.jar").toAbsolutePath();
+    /** Halves the start of a JVM that will not live long enough to profit from the optimising compiler. */
+    public static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
+    private final Path directory = Failable.get(() -> Files.createTempDirectory("millrace-jar"));
+    private final int port = Ports.free();
+    private final Api api = new Api(port);
+    private final List<String> options;
+    private ServerProcess server;
+
+    /** Options that begin with {@code --} go to Millrace, and the others to its JVM. */
+    public JarNode(String... options) {
+        this.options = List.of(options);
+    }
+
+    /** Returns once the node is ready. */
+    public JarNode start() {
+        launch();
+        patiently("the node's start")
+                .ignoreExceptionsInstanceOf(UncheckedIOException.class)
+                .until(() -> {
+                    server.requireAlive();
+                    return api.isUp("readiness");
+                });
+        return this;
+    }
+
+    /** Returns at once. */
+    public void launch() {
+        var command = new ArrayList<>(List.of(ServerProcess.jdkTool("java")));
+        options.stream().filter(option -> !option.startsWith("--")).forEach(command::add);
+        command.addAll(List.of("-jar", JAR.toString(), "--server.port=" + port));
+        options.stream().filter(option -> option.startsWith("--")).forEach(command::add);
+        server = new ServerProcess(new ProcessBuilder(command).directory(directory.toFile()), logFile());
+    }
+
+    @Override
+    public Api api() {
+        return api;
+    }
+
+    /** The working directory. */
+    public Path directory() {
+        return directory;
+    }
+
+    public Process process() {
+        return server.process();
+    }
+
+    /** The output of all its runs. */
+    public String log() {
+        return new String(Failable.get(() -> Files.readAllBytes(logFile())), UTF_8);
+    }
+
+    /** SIGKILL. */
+    public void kill() {
+        server.kill();
+    }
+
+    /** SIGTERM. Returns once the process has ended. */
+    public void terminate() {
+        server.terminate();
+    }
+
+    /** The lines that the JDK's {@code jcmd} prints for this process. */
+    public Stream<String> diagnose(String command) {
+        var jcmd = new ProcessBuilder(
+                ServerProcess.jdkTool("jcmd"),
+                "-J" + QUICK_START,
+                Long.toString(process().pid()),
+                command);
+        return Failable.get(() -> new String(jcmd.start().getInputStream().readAllBytes(), UTF_8))
+                .lines();
+    }
+
+    /** Keeps the log under {@code target/node-logs}. */
+    @Override
+    public void close() {
+        if (server != null) {
+            kill();
+            Failable.run(() -> Files.copy(
+                    logFile(),
+                    Files.createDirectories(JAR.resolveSibling("node-logs"))
+                            .resolve(directory.getFileName() + ".log")));
+        }
+        FileSystemUtils.deleteRecursively(directory.toFile());
+    }
+
+    private Path logFile() {
+        return directory.resolve("node.log");
+    }
+}
