@@ -5,43 +5,26 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.UnsupportedCallbackException;
 import javax.security.auth.login.AppConfigurationEntry;
 import org.apache.kafka.common.security.auth.AuthenticateCallbackHandler;
-import org.apache.kafka.common.security.oauthbearer.OAuthBearerToken;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerTokenCallback;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a client its first token, and a new one whenever Kafka's refresh thread asks before the last one expires. */
+/**
+ * Gives each new connection a token, on its client's own thread. Kafka's usual place for that is the JAAS login, but
+ * that runs under a lock which all SASL clients of the JVM share, so one slow endpoint would hold up every feed.
+ */
 public final class OAuthCallbacks implements AuthenticateCallbackHandler {
 
-    /** Kafka shares a login between clients whose {@code sasl.*} properties are equal; this one tells them apart. */
-    static final String TOKENS = "sasl.millrace-tokens";
+    static final String TOKENS = "millrace.oauth-tokens";
 
-    static final class Tokens {
-
-        private final Supplier<OAuthBearerToken> endpoint;
-        private final AtomicReference<@Nullable OAuthBearerToken> first;
-
-        /** Fetches the first token. */
-        Tokens(Supplier<OAuthBearerToken> endpoint) {
-            this.endpoint = endpoint;
-            this.first = new AtomicReference<>(endpoint.get());
-        }
-
-        OAuthBearerToken next() {
-            return Objects.requireNonNullElseGet(first.getAndSet(null), endpoint);
-        }
-    }
-
-    private @Nullable Tokens tokens;
+    private @Nullable TokenCache tokens;
 
     @Override
     public void configure(Map<String, ?> properties, String mechanism, List<AppConfigurationEntry> jaas) {
-        tokens = (Tokens) properties.get(TOKENS);
+        tokens = (TokenCache) properties.get(TOKENS);
     }
 
     @Override
@@ -51,9 +34,9 @@ public final class OAuthCallbacks implements AuthenticateCallbackHandler {
                 throw new UnsupportedCallbackException(callback);
             }
             try {
-                request.token(Objects.requireNonNull(tokens).next());
+                request.token(Objects.requireNonNull(tokens).current());
             } catch (FeedException e) {
-                // Kafka logs this, keeps the present token and asks again.
+                // Kafka reports a failed login with this cause, which tells an outage from a refusal.
                 throw new IOException(e.message(), e);
             }
         }

@@ -9,6 +9,7 @@ import dev.millrace.config.Parameters;
 import dev.millrace.config.Secrets;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -55,20 +56,17 @@ record OAuthLogin(URI tokenUrl, String clientId, String encodedSecret, String sc
                 .orElse(null);
     }
 
-    /**
-     * The first token is fetched here, because Kafka logs in under a lock that all SASL clients of the JVM share: there
-     * one slow endpoint would hold up every other feed.
-     */
     @Override
     public Map<String, Object> clientProperties(Secrets secrets) {
-        var tokens = new OAuthCallbacks.Tokens(
-                () -> TokenEndpoint.fetch(this, secrets.resolve(clientId), decode(secrets.resolve(encodedSecret))));
+        var tokens = new TokenCache(
+                () -> TokenEndpoint.fetch(this, secrets.resolve(clientId), decode(secrets.resolve(encodedSecret))),
+                InstantSource.system());
         return Map.of(
                 SaslConfigs.SASL_MECHANISM,
                 OAuthBearerLoginModule.OAUTHBEARER_MECHANISM,
                 SaslConfigs.SASL_JAAS_CONFIG,
                 Login.jaas(OAuthBearerLoginModule.class),
-                SaslConfigs.SASL_LOGIN_CALLBACK_HANDLER_CLASS,
+                SaslConfigs.SASL_CLIENT_CALLBACK_HANDLER_CLASS,
                 OAuthCallbacks.class,
                 OAuthCallbacks.TOKENS,
                 tokens);
