@@ -15,7 +15,9 @@ public final class MySqlConnections {
 
     /** Blocks. The session is in UTC and has no SQL mode, whatever the server's defaults. */
     public static Connection open(Login login) throws SQLException {
-        Configuration configuration = new Configuration.Builder()
+        Configuration configuration = Configuration.parse(
+                        "jdbc:mariadb://") // Only a parsed one has room for the TLS settings.
+                .toBuilder()
                 .addHost(Tls.bare(login.host().name()), login.host().port())
                 .user(login.user())
                 .password(login.password())
