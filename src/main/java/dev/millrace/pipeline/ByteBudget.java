@@ -15,6 +15,7 @@ public final class ByteBudget implements AutoCloseable {
     private final long quota;
     private volatile long used;
     private volatile @Nullable Request waiting;
+    private long staged;
     private boolean closed;
 
     ByteBudget(NodeBudget node, long quota) {
@@ -48,6 +49,18 @@ public final class ByteBudget implements AutoCloseable {
                 add(bytes);
             }
         }
+    }
+
+    /**
+     * Counts more or (if negative) fewer bytes of open transactions. Only the source can free those, so a request fits
+     * while nothing else is held.
+     */
+    public void stage(long bytes) {
+        synchronized (node) {
+            staged += bytes;
+            charge(bytes);
+        }
+        node.grantWaiting();
     }
 
     public void release(long bytes) {
@@ -103,7 +116,7 @@ public final class ByteBudget implements AutoCloseable {
     }
 
     private boolean take(long bytes) {
-        boolean fits = used == 0 || (used + bytes <= limit() && node.hasRoom(bytes));
+        boolean fits = used == staged || (used + bytes <= limit() && node.hasRoom(bytes));
         if (fits) {
             add(bytes);
         }
