@@ -1,0 +1,177 @@
+package dev.millrace.source.mysql;
+
+import com.github.shyiko.mysql.binlog.network.AuthenticationException;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import dev.millrace.change.ErrorCode;
+import dev.millrace.change.FeedException;
+import dev.millrace.change.Obstacle;
+import dev.millrace.config.ConnectorUri;
+import dev.millrace.config.InvalidInputException;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.sql.SQLException;
+import java.util.Set;
+import javax.net.ssl.SSLException;
+import org.apache.commons.lang3.Strings;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** The one place that says which of a server's errors pass by themselves, and what mends the others. */
+final class Failures {
+
+    private static final int LOG_UNREADABLE = 1236;
+    private static final int SAME_SERVER_ID = 4052;
+    private static final int INSECURE_TRANSPORT = 3159;
+    private static final Set<Integer> LOGIN_REFUSED = Set.of(1045, 1130, 1251, 1698, 1820, 1862, 3118, 4151);
+    private static final Set<Integer> PRIVILEGE_MISSING = Set.of(1044, 1142, 1227);
+    private static final Set<Integer> PASSING = Set.of(
+            1040, 1203, 1226, // too many connections
+            1047, 1053, 3032, // not ready, shutting down, offline
+            1043, 1152, 1154, 1156, 1158, 1159, 1160, 1161, 4031, // network
+            1205, 1213, 1317, 1927, 1969, 3024, 3169); // timed out or killed
+
+    private final String server;
+    private final String user;
+
+    Failures(ConnectorUri uri) {
+        this.server = uri.hosts().isEmpty() ? "the source" : uri.hosts().get(0).toString();
+        this.user = uri.user().orElse("");
+    }
+
+    /** Whether the server says that it no longer has the log that was asked for. */
+    static boolean isPurged(ServerException error) {
+        return error.getErrorCode() == LOG_UNREADABLE
+                && Strings.CI.containsAny(error.getMessage(), "purged", "first log file", "find next log");
+    }
+
+    FeedException classify(Throwable error) {
+        if (error instanceof InvalidInputException invalid) {
+            return invalid.toFailure();
+        }
+        if (error instanceof ServerException refusal) {
+            return ofRefusal(refusal).causedBy(error);
+        }
+        if (error instanceof SQLException sql) {
+            boolean fromServer = sql.getErrorCode() > 0;
+            return (fromServer ? ofCode(sql.getErrorCode(), String.valueOf(sql.getMessage())) : ofTransport(sql))
+                    .causedBy(error);
+        }
+        return error instanceof IOException ? ofTransport(error).causedBy(error) : FeedException.of(error);
+    }
+
+    FeedException missingPrivilege(String privilege) {
+        return FeedException.fatal(
+                ErrorCode.MYSQL_CONFIG,
+                "The user '%s' lacks the privilege %s.".formatted(user, privilege),
+                grant(privilege));
+    }
+
+    static boolean isDenied(ServerException error) {
+        // MariaDB refuses the binlog with the code of a failed login.
+        return PRIVILEGE_MISSING.contains(error.getErrorCode()) || LOGIN_REFUSED.contains(error.getErrorCode());
+    }
+
+    private FeedException ofRefusal(ServerException error) {
+        String said = String.valueOf(error.getMessage());
+        if (isPurged(error)) {
+            return FeedException.fatal(
+                    ErrorCode.LOG_PURGED,
+                    "The binlog that the feed needs is purged from %s. The server says: %s".formatted(server, said),
+                    "The changes in it cannot be read. Raise binlog_expire_logs_seconds, copy the tables to the sink "
+                            + "again, and go on from a later position (overwrite_position on resume).");
+        }
+        if (error instanceof AuthenticationException && error.getErrorCode() == 0) {
+            return FeedException.fatal(
+                    ErrorCode.MYSQL_CONNECTION,
+                    "The login to %s failed: %s".formatted(server, said),
+                    "Give the user the plugin caching_sha2_password or mysql_native_password.");
+        }
+        if (!(error instanceof AuthenticationException) && isDenied(error)) {
+            return denied(said);
+        }
+        return ofCode(error.getErrorCode(), said);
+    }
+
+    private FeedException ofCode(int code, String said) {
+        String message = "%s answered with error %d: %s".formatted(server, code, said);
+        if (PASSING.contains(code)) {
+            return passing(message);
+        }
+        if (PRIVILEGE_MISSING.contains(code)) {
+            return denied(said);
+        }
+        String remedy;
+        if (LOGIN_REFUSED.contains(code)) {
+            remedy = "Check the user and password in source_uri, that the account is open to this host, and whether "
+                    + "it requires TLS or a client certificate.";
+        } else if (code == INSECURE_TRANSPORT) {
+            remedy = "Set ssl-mode=required in source_uri.";
+        } else if (code == SAME_SERVER_ID || (code == LOG_UNREADABLE && said.contains("same server_"))) {
+            remedy = "Give each feed and replica a server-id of its own, or leave it out of source_uri.";
+        } else if (code == LOG_UNREADABLE) {
+            remedy = "Check that the server's binlog is whole and goes on from the feed's position. If it does not, "
+                    + "resume with an overwrite_position.";
+        } else {
+            remedy = "Mend what the server reports, and try again.";
+        }
+        return FeedException.fatal(ErrorCode.MYSQL_CONNECTION, message, remedy);
+    }
+
+    private FeedException ofTransport(Throwable error) {
+        Throwable root = ExceptionUtils.getRootCause(error);
+        if (error instanceof ProtocolException) {
+            return FeedException.fatal(
+                    ErrorCode.MYSQL_CONNECTION,
+                    "What answers at %s is not MySQL or MariaDB.".formatted(server),
+                    "Check the host and port in source_uri.");
+        }
+        if (isTlsRefusal(error, root)) {
+            return FeedException.fatal(
+                    ErrorCode.MYSQL_CONNECTION,
+                    "TLS with %s failed: %s".formatted(server, root.getMessage()),
+                    "Check that ssl-ca signed the server's certificate, that the certificate names this host (for "
+                            + "verify-full), and that the server accepts ssl-cert.");
+        }
+        if (root instanceof SocketTimeoutException) {
+            return passing("%s does not answer.".formatted(server));
+        }
+        return passing(
+                root instanceof UnknownHostException
+                        ? "The name of %s does not resolve.".formatted(server)
+                        : "The connection to %s failed: %s.".formatted(server, root.getMessage()));
+    }
+
+    /** A connection that merely breaks under TLS throws the same exception types. */
+    private static boolean isTlsRefusal(Throwable error, Throwable root) {
+        return ExceptionUtils.indexOfType(error, SSLException.class) >= 0
+                && (ExceptionUtils.indexOfType(error, CertificateException.class) >= 0
+                        || Strings.CI.containsAny(
+                                root.getMessage(),
+                                "certificate",
+                                "unknown_ca",
+                                "protocol_version",
+                                "handshake_failure"));
+    }
+
+    private FeedException denied(String said) {
+        return FeedException.fatal(
+                ErrorCode.MYSQL_CONFIG,
+                "%s refuses the user '%s': %s".formatted(server, user, said),
+                grant("SELECT, REPLICATION SLAVE, REPLICATION CLIENT"));
+    }
+
+    private String grant(String privileges) {
+        return "Run GRANT %s ON *.* TO '%s'@'%%'; with the account's own host in place of %%."
+                .formatted(privileges, user.replace("'", "''"));
+    }
+
+    private FeedException passing(String message) {
+        return FeedException.retriable(
+                ErrorCode.MYSQL_CONNECTION,
+                new Obstacle(Obstacle.Kind.SOURCE, server),
+                message,
+                "Check that the server runs, and that this node can reach the host and port in source_uri.");
+    }
+}

@@ -1,0 +1,303 @@
+package dev.millrace.source.mysql.transaction;
+
+import dev.millrace.change.Commit;
+import dev.millrace.change.Culprit;
+import dev.millrace.change.FeedException;
+import dev.millrace.change.Mark;
+import dev.millrace.change.Tso;
+import dev.millrace.pipeline.LogEmitter;
+import dev.millrace.pipeline.SourceContext;
+import dev.millrace.source.mysql.ddl.Statement;
+import dev.millrace.source.mysql.position.BinlogPosition;
+import dev.millrace.source.mysql.position.Cursor;
+import dev.millrace.source.mysql.position.DomainPositions;
+import dev.millrace.source.mysql.position.Gtid;
+import dev.millrace.source.mysql.position.Progress;
+import dev.millrace.source.mysql.table.RowsEvents;
+import dev.millrace.source.mysql.table.TableDecoders;
+import dev.millrace.source.mysql.wire.Event;
+import dev.millrace.source.mysql.wire.Event.Defect;
+import dev.millrace.source.mysql.wire.EventStream;
+import dev.millrace.source.mysql.wire.EventType;
+import dev.millrace.source.mysql.wire.Opening;
+import dev.millrace.source.mysql.wire.PreviousGtids;
+import java.nio.BufferUnderflowException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds the transactions in a stream of events, and decides what becomes of each. Every one passes the emitter's clock
+ * exactly once: those read again only to rebuild prepared XA transactions do not pass it a second time.
+ */
+public final class Assembler implements AutoCloseable {
+
+    private static final Logger log = LoggerFactory.getLogger(Assembler.class);
+
+    private final EventStream stream;
+    private final Progress progress;
+    private final LogEmitter emitter;
+    private final TableDecoders decoders;
+    private final StagingArea staging;
+    private final Delivery delivery;
+    private final PreparedTransactions prepared = new PreparedTransactions();
+    private boolean fromOldestFile;
+    private boolean seeking;
+    private @Nullable Transaction open;
+
+    public Assembler(
+            EventStream stream,
+            Progress progress,
+            SourceContext context,
+            LogEmitter emitter,
+            TableDecoders decoders,
+            StagingArea staging) {
+        this.stream = stream;
+        this.progress = progress;
+        this.emitter = emitter;
+        this.decoders = decoders;
+        this.staging = staging;
+        this.delivery = new Delivery(context, emitter, decoders);
+    }
+
+    /** Says that the stream began at the oldest file, so that a prepare which it lacks is nowhere. */
+    public void readsWholeLog() {
+        fromOldestFile = true;
+    }
+
+    public boolean isBetweenTransactions() {
+        return open == null;
+    }
+
+    public BinlogPosition position() {
+        return new BinlogPosition(progress.delivered(), prepared.oldestStart());
+    }
+
+    /** Takes the event that the stream has just returned. */
+    public void accept(Event event) throws PrepareNotSeenException {
+        try {
+            if (EventType.isHousekeeping(event.type())) {
+                housekeeping(event);
+            } else if (EventType.opensTransaction(event.type())) {
+                start(event);
+            } else if (open == null) {
+                outside(event);
+            } else {
+                inside(open, event);
+            }
+        } catch (IndexOutOfBoundsException | BufferUnderflowException | IllegalArgumentException e) {
+            throw here(Faults.unreadableFrame(event.type(), Defect.MALFORMED).causedBy(e));
+        } catch (FeedException e) {
+            throw e.isRetriable() || e.culprit().isPresent() ? e : here(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (prepared) {
+            discardOpen();
+        }
+    }
+
+    private void housekeeping(Event event) {
+        requireSound(event);
+        if (event.type() == EventType.FORMAT_DESCRIPTION && open != null) {
+            log.warn("A transaction never committed, as the server stopped before it wrote {}", stream.file());
+            discardOpen();
+        }
+        if (event.type() == EventType.MARIADB_GTID_LIST && progress.read() instanceof DomainPositions wanted) {
+            // MariaDB starts at the head of a file, and sends what stands between the transactions that it skips.
+            // An artificial list marks the end of that.
+            seeking = !event.isArtificial() && !wanted.isWithin(PreviousGtids.ofMariaDb(event));
+        }
+        if (open == null && event.type() != EventType.HEARTBEAT) {
+            pass(Gtid.NONE);
+        }
+    }
+
+    private void start(Event event) {
+        requireSound(event);
+        if (open != null) {
+            throw Faults.unfinishedTransaction();
+        }
+        seeking = false;
+        open = new Transaction(Opening.of(event), new Stage(staging), decoders);
+    }
+
+    private void outside(Event event) {
+        int type = event.type();
+        if (type == EventType.TABLE_MAP
+                || type == EventType.XID
+                || RowsEvents.isRows(type)
+                || EventType.isQuery(type)) {
+            throw Faults.outsideTransaction(type);
+        }
+        if (!isHarmless(event) && !seeking && !progress.isBehind()) {
+            // It has no TSO, so its mark is made of what the log says of it.
+            var mark = new Mark(Tso.ofMillis(event.seconds() * 1000), -stream.offset());
+            delivery.failUnlessSkipped(Faults.unreadable(type, event.defect()), position(), null, mark);
+        }
+        pass(Gtid.NONE);
+    }
+
+    private void inside(Transaction transaction, Event event) throws PrepareNotSeenException {
+        int type = event.type();
+        if (RowsEvents.isRows(type)) {
+            transaction.addRows(event);
+        } else if (type == EventType.TABLE_MAP && event.defect() == Defect.NONE) {
+            transaction.map(event);
+        } else if (type == EventType.XID) {
+            requireSound(event);
+            commit(transaction);
+        } else if (EventType.isQuery(type)) {
+            requireSound(event);
+            statement(transaction, event);
+        } else if (type == EventType.XA_PREPARE) {
+            requireSound(event);
+            prepare(transaction, event);
+        } else if (type == EventType.TRANSACTION_PAYLOAD) {
+            // None of the events that came out of it can be trusted.
+            discardOpen();
+            open = new Transaction(transaction.opening(), new Stage(staging), decoders);
+            addAndCommitIfAlone(open, event);
+        } else if (!isHarmless(event)) {
+            addAndCommitIfAlone(transaction, event);
+        }
+    }
+
+    private void statement(Transaction transaction, Event event) throws PrepareNotSeenException {
+        if (QueryEvent.isBegin(event.type(), event.body())) {
+            transaction.begin();
+            return;
+        }
+        Statement statement =
+                QueryEvent.read(event.type(), event.body(), decoders).statement();
+        if (statement instanceof Statement.Control control) {
+            control(transaction, control, event);
+        } else if (statement instanceof Statement.Other || transaction.opening().tentative()) {
+            transaction.passOver();
+            commitIfAlone(transaction);
+        } else {
+            if (statement instanceof Statement.Ddl ddl) {
+                ddl.targets().forEach(this::invalidate);
+            }
+            addAndCommitIfAlone(transaction, event);
+        }
+    }
+
+    private void control(Transaction transaction, Statement.Control control, Event event)
+            throws PrepareNotSeenException {
+        switch (control.verb()) {
+            case BEGIN, XA_START -> transaction.begin();
+            case XA_END, XA_PREPARE -> transaction.passOver();
+            case COMMIT -> commit(transaction);
+            case ROLLBACK -> {
+                transaction.rollBack();
+                commit(transaction);
+            }
+            case SAVEPOINT -> transaction.savepoint(control.name(), event);
+            case ROLLBACK_TO -> {
+                if (!transaction.rollBackTo(control.name())) {
+                    transaction.add(event);
+                }
+            }
+            case XA_COMMIT -> commitPrepared(transaction, control.name());
+            case XA_ROLLBACK -> end(transaction, commit -> {}, () -> prepared.forget(control.name()));
+        }
+    }
+
+    private void prepare(Transaction transaction, Event event) {
+        if (PreparedTransactions.commitsAtOnce(event)) {
+            commit(transaction);
+            return;
+        }
+        Cursor start = progress.read();
+        end(transaction, commit -> {}, () -> {
+            prepared.add(event, start, transaction.stage());
+            open = null;
+        });
+    }
+
+    private void commitPrepared(Transaction transaction, String xid) throws PrepareNotSeenException {
+        Stage stage = prepared.find(xid);
+        if (stage == null
+                && !fromOldestFile
+                && !progress.isDelivered(transaction.opening().gtid())) {
+            throw new PrepareNotSeenException(xid);
+        }
+        Consumer<Commit> emit = stage == null
+                ? commit -> delivery.failUnlessSkipped(
+                        Faults.prepareNotInLog(xid), commit.start(), null, new Mark(commit.ts(), 0))
+                : commit -> delivery.emit(stage, commit);
+        end(transaction, emit, () -> prepared.forget(xid));
+    }
+
+    private void addAndCommitIfAlone(Transaction transaction, Event event) {
+        transaction.add(event);
+        commitIfAlone(transaction);
+    }
+
+    private void commitIfAlone(Transaction transaction) {
+        if (!transaction.isBegun()) {
+            commit(transaction);
+        }
+    }
+
+    private void commit(Transaction transaction) {
+        end(transaction, commit -> delivery.emit(transaction.stage(), commit), () -> {});
+    }
+
+    /** The position before the transaction is taken before {@code updateXa}, and the one after it afterwards. */
+    private void end(Transaction transaction, Consumer<Commit> emit, Runnable updateXa) {
+        Opening opening = transaction.opening();
+        boolean isNew = !progress.isDelivered(opening.gtid());
+        if (isNew) {
+            Optional<Commit> commit = emitter.begin(opening.logTimeMillis(), position());
+            if (commit.isEmpty()) {
+                return;
+            }
+            emit.accept(commit.get());
+        }
+        updateXa.run();
+        discardOpen();
+        pass(opening.gtid());
+        if (isNew) {
+            emitter.commit(position());
+        }
+    }
+
+    private void invalidate(Statement.Target target) {
+        decoders.invalidate(target.name());
+        if (target.renamedFrom() != null) {
+            decoders.invalidate(target.renamedFrom());
+        }
+    }
+
+    private void pass(Gtid gtid) {
+        progress.pass(gtid, stream.file(), stream.offset());
+    }
+
+    private void discardOpen() {
+        Transaction discarded = open;
+        open = null;
+        if (discarded != null) {
+            discarded.stage().close();
+        }
+    }
+
+    private FeedException here(FeedException fault) {
+        return fault.at(new Culprit(position().text(), null, null, null));
+    }
+
+    private static void requireSound(Event event) {
+        if (event.defect() != Defect.NONE) {
+            throw Faults.unreadableFrame(event.type(), event.defect());
+        }
+    }
+
+    private static boolean isHarmless(Event event) {
+        return event.defect() != Defect.WRONG_CHECKSUM && (EventType.isContext(event.type()) || event.isIgnorable());
+    }
+}

@@ -1,0 +1,127 @@
+package dev.millrace.source.mysql;
+
+import static dev.millrace.source.mysql.Shop.inserted;
+import static dev.millrace.source.mysql.Shop.insertion;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Mark;
+import dev.millrace.change.RowChange;
+import dev.millrace.change.Tso;
+import dev.millrace.pipeline.StartPoint;
+import dev.millrace.support.mysql.Flavour;
+import dev.millrace.support.mysql.OnEachFlavour;
+import java.util.List;
+
+/** Plain transactions, their positions and their times. */
+class ReadingTest {
+
+    @OnEachFlavour
+    void deliversTheSelectedRowsOfEachTransactionUnderOneRisingTso(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            TestFeed feed = shop.feed.startNow();
+            shop.sql.execute(
+                    "BEGIN",
+                    "INSERT INTO item VALUES (1, 'bolt'), (2, 'nut')",
+                    "INSERT INTO _other VALUES (1, 'unseen')",
+                    "UPDATE item SET name = 'screw' WHERE id = 1",
+                    "COMMIT",
+                    "DELETE FROM item WHERE id = 2");
+
+            assertThat(feed.received(4).described())
+                    .containsExactly(
+                            "INSERT item [1, bolt]",
+                            "INSERT item [2, nut]",
+                            "UPDATE item [1, screw]",
+                            "DELETE item [2, nut]");
+            List<Change> changes = feed.changes();
+            assertThat(((RowChange) changes.get(2)).before()).hasToString("[1, bolt]");
+            assertThat(changes.subList(0, 3))
+                    .extracting(Change::commit)
+                    .containsOnly(changes.get(0).commit());
+            assertThat(changes.get(3).commit().ts())
+                    .isGreaterThan(changes.get(0).commit().ts());
+            assertThat(changes).extracting(Change::mark).doesNotHaveDuplicates();
+            assertThat(feed.checkpoint().position().text()).isEqualTo(shop.gtidEnd());
+        }
+    }
+
+    @OnEachFlavour
+    void aReplayGivesTheSameTsosAndOrdinalsWhateverTheFilter(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            Checkpoint start = shop.feed.now();
+            for (int id = 1; id <= 20; id++) {
+                shop.sql.execute("BEGIN", "INSERT INTO _other (id) VALUES (" + id + ")", insertion(id), "COMMIT");
+            }
+            List<Change> first = shop.feed.startAt(start).received(20).changes();
+
+            shop.feed.selection = name -> name.schema().equals(shop.schema);
+            assertThat(itemMarks(shop.feed.startAt(start).received(40).changes()))
+                    .isEqualTo(itemMarks(first));
+
+            var middle = new Checkpoint(
+                    first.get(10).commit().start(), first.get(9).commit().ts());
+            assertThat(itemMarks(shop.feed.startAt(middle).received(20).changes()))
+                    .isEqualTo(itemMarks(first.subList(10, 20)));
+        }
+    }
+
+    @OnEachFlavour
+    void anIdleFeedFollowsTheSourcesClockAndLaterRowsComeAfterIt(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            TestFeed feed = shop.feed.startNow().caughtUp();
+            long raised = feed.checkpoint().ts();
+            assertThat(Tso.millis(raised)).isLessThanOrEqualTo(System.currentTimeMillis());
+
+            shop.sql.execute("SET timestamp = UNIX_TIMESTAMP() - 3600", insertion(1));
+
+            assertThat(feed.received(1).changes().get(0).commit().ts()).isGreaterThan(raised);
+        }
+    }
+
+    @OnEachFlavour
+    void completesAtItsTarget(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            Checkpoint start = shop.feed.now();
+            shop.insert(1, 2, 3);
+            TestFeed feed = shop.feed;
+            feed.targetTs =
+                    feed.startAt(start).received(3).changes().get(1).commit().ts();
+
+            assertThat(feed.startAt(start).finished().described()).isEqualTo(inserted(1, 2));
+            assertThat(feed.checkpoint().ts()).isEqualTo(feed.targetTs);
+
+            feed.targetTs = Tso.ofMillis(System.currentTimeMillis());
+            assertThat(feed.resume().finished().described()).isEqualTo(inserted(3));
+            assertThat(feed.checkpoint().ts()).isEqualTo(feed.targetTs);
+        }
+    }
+
+    @OnEachFlavour
+    void startsAtAPositionInEitherSpellingAndResumesInIt(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            shop.insert(1);
+            String gtid = " " + shop.gtidEnd().replace("gtid:", "GTID: ") + "\n";
+            String file = shop.fileEnd();
+            shop.insert(2, 3);
+            TestFeed feed = shop.feed;
+
+            for (String text : List.of(gtid, file)) {
+                feed.startAt(feed.locate(new StartPoint.AtPosition("start_position", text)));
+                assertThat(feed.received(2).described()).isEqualTo(inserted(2, 3));
+            }
+            assertThat(feed.checkpoint().position().text()).isEqualTo(shop.fileEnd());
+            feed.stop();
+            shop.insert(4);
+            assertThat(feed.resume().received(1).described()).isEqualTo(inserted(4));
+        }
+    }
+
+    private static List<Mark> itemMarks(List<Change> changes) {
+        return changes.stream()
+                .filter(change -> change.tableName().table().equals("item"))
+                .map(Change::mark)
+                .toList();
+    }
+}
