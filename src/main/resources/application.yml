@@ -5,7 +5,9 @@ server:
 spring:
   application.name: millrace
   main.banner-mode: "off"
-  jackson.property-naming-strategy: SNAKE_CASE
+  jackson:
+    property-naming-strategy: SNAKE_CASE
+    datatype.enum.write-enums-to-lowercase: true
 
 management:
   # Nothing else is exposed: the environment, the beans and a heap dump all hold secrets.

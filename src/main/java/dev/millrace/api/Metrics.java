@@ -4,6 +4,8 @@ import dev.millrace.feed.FeedState;
 import dev.millrace.feed.FeedStatus;
 import dev.millrace.feed.Feeds;
 import dev.millrace.feed.Progress;
+import dev.millrace.kafka.ClusterConnections;
+import dev.millrace.kafka.KafkaClusters;
 import dev.millrace.pipeline.NodeBudget;
 import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
@@ -23,10 +25,12 @@ final class Metrics {
 
     private final PrometheusRegistry registry;
     private final Feeds feeds;
+    private final KafkaClusters clusters;
 
-    Metrics(PrometheusRegistry registry, Feeds feeds, NodeBudget budget, Clock clock) {
+    Metrics(PrometheusRegistry registry, Feeds feeds, KafkaClusters clusters, NodeBudget budget, Clock clock) {
         this.registry = registry;
         this.feeds = feeds;
+        this.clusters = clusters;
         feedGauge("state", "0 normal, 2 failed, 3 stopped, 4 finished, 6 warning", feed -> code(feed.state()));
         feedGauge("checkpoint_lag_seconds", "Age of the checkpoint", feed -> seconds(feed.lag(clock.instant())));
         feedGauge("buffered_bytes", "Read and not yet acknowledged", FeedStatus::bufferedBytes);
@@ -38,6 +42,9 @@ final class Metrics {
         feedCounter("rows_total", "Rows acknowledged up to the checkpoint", Progress::rows);
         feedCounter("bytes_total", "Bytes acknowledged up to the checkpoint", Progress::bytes);
         feedCounter("skipped_total", "Rows and events dropped by a resume with skip", Progress::skipped);
+        clusterGauge("connections", "Open connections to the cluster", ClusterConnections::open);
+        clusterGauge("connections_bound", "The most that the clients may hold now", ClusterConnections::bound);
+        clusterGauge("reachable", "1 if the cluster answers heartbeats", cluster -> cluster.reachable() ? 1 : 0);
         nodeGauge("millrace_memory_budget_bytes", "What all feeds together may hold", budget::limit);
         nodeGauge("millrace_memory_used_bytes", "What all feeds together hold", budget::used);
     }
@@ -61,6 +68,16 @@ final class Metrics {
                 .callback(series -> feeds.list().stream()
                         .map(FeedStatus::feed)
                         .forEach(feed -> series.call((double) value.applyAsLong(feed.progress()), feed.id())))
+                .register(registry);
+    }
+
+    private void clusterGauge(String name, String help, ToDoubleFunction<ClusterConnections> value) {
+        GaugeWithCallback.builder()
+                .name("millrace_kafka_" + name)
+                .help(help)
+                .labelNames("cluster")
+                .callback(series -> clusters.connections()
+                        .forEach(cluster -> series.call(value.applyAsDouble(cluster), cluster.cluster())))
                 .register(registry);
     }
 
