@@ -321,7 +321,7 @@
     <profile>
       <id>soak</id>
       <properties>
-        <test.jvm>-XX:+AllowRedefinitionToAddDeleteMethods -Xmx4g</test.jvm>
+        <test.jvm>-XX:+AllowRedefinitionToAddDeleteMethods -Xmx4g -Dpatience=600</test.jvm>
       </properties>
       <build>
         <plugins>

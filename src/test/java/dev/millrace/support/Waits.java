@@ -7,6 +7,7 @@ import org.awaitility.core.ConditionFactory;
 /** Waits that poll often and give up late, so that a busy machine slows a test but does not fail it. */
 public final class Waits {
 
+    /** In seconds. The soaks raise it. */
     private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("patience", 120));
 
     private Waits() {}

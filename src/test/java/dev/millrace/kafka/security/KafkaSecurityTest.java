@@ -11,6 +11,7 @@ import dev.millrace.config.InvalidInputException;
 import dev.millrace.config.Parameters;
 import dev.millrace.config.Secrets;
 import dev.millrace.config.UriField;
+import dev.millrace.support.Identity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package dev.millrace.kafka.security;
 
+import dev.millrace.support.Identity;
 import dev.millrace.support.kafka.ClusterPlan;
 import dev.millrace.support.kafka.KafkaCluster;
 import java.util.List;

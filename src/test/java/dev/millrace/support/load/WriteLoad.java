@@ -5,6 +5,7 @@ import dev.millrace.support.mysql.MySqlServer;
 import dev.millrace.support.mysql.SqlSession;
 import dev.millrace.support.oracle.Write;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +35,7 @@ public final class WriteLoad implements AutoCloseable {
     private SqlSession session;
     private Repeater background;
     private long version;
+    private Instant lastCommit = Instant.now();
 
     public WriteLoad(MySqlServer server) {
         schema = server.newSchema("load");
@@ -53,6 +55,11 @@ public final class WriteLoad implements AutoCloseable {
     /** The committed transactions, in order. */
     public synchronized List<List<Write>> history() {
         return List.copyOf(committed);
+    }
+
+    /** A moment just after the last commit. */
+    public synchronized Instant lastCommit() {
+        return lastCommit;
     }
 
     /** Repeats {@link #transact} in the background until {@link #stop}. */
@@ -96,7 +103,8 @@ public final class WriteLoad implements AutoCloseable {
     /** Creates a table and commits one row to it. */
     public synchronized void addTable(String table) {
         create(table);
-        committed.add(List.of(insert(table, 1, 0)));
+        session.execute("BEGIN");
+        commit(List.of(insert(table, 1, 0)));
     }
 
     /** Carries on with a server that has all the writes so far. */
@@ -122,6 +130,7 @@ public final class WriteLoad implements AutoCloseable {
     private void commit(List<Write> writes) {
         session.execute("COMMIT");
         committed.add(List.copyOf(writes));
+        lastCommit = Instant.now();
     }
 
     /** Runs some statements on the hot table, and keeps {@code versions}, by id, in step with it. */

@@ -24,6 +24,7 @@ public final class EmbeddedNode implements Node {
                         arguments,
                         "--server.port=0",
                         "--spring.main.banner-mode=off",
+                        "--logging.level.org.apache.kafka=off",
                         "--millrace.data-dir=" + directory));
         api = new Api(context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
     }

@@ -58,8 +58,11 @@ public record Feed(Api api, String id) {
 
     /** Returns once the checkpoint claims everything committed before this call, which the oracles can then check. */
     public Status awaitCaughtUp() {
-        Instant now = Instant.now();
-        return await("catch up", status -> status.checkpoint().isAfter(now));
+        return awaitCheckpoint(Instant.now());
+    }
+
+    public Status awaitCheckpoint(Instant moment) {
+        return await("catch up", status -> status.checkpoint().isAfter(moment));
     }
 
     /** Gives up at once on a feed that has failed, unless that meets the condition. */

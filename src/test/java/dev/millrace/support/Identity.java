@@ -1,4 +1,4 @@
-package dev.millrace.kafka.security;
+package dev.millrace.support;
 
 import java.io.StringWriter;
 import java.math.BigInteger;
@@ -22,27 +22,27 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.IPAddress;
 
 /** A key and its certificate, made for one test run. */
-record Identity(String name, KeyPair keys, X509Certificate certificate) {
+public record Identity(String name, KeyPair keys, X509Certificate certificate) {
 
-    static Identity authority(String name) {
+    public static Identity authority(String name) {
         return create(name, null);
     }
 
     /** For a host name or an address. */
-    Identity issue(String host) {
+    public Identity issue(String host) {
         return create(host, this);
     }
 
-    String certificatePem() {
+    public String certificatePem() {
         return pem(certificate);
     }
 
     /** As {@code BEGIN RSA PRIVATE KEY}, which Kafka's own client cannot read. */
-    String pkcs1Pem() {
+    public String pkcs1Pem() {
         return pem(keys.getPrivate());
     }
 
-    String pkcs8Pem() {
+    public String pkcs8Pem() {
         return pem(Failable.get(() -> new JcaPKCS8Generator(keys.getPrivate(), null)));
     }
 
