@@ -32,6 +32,12 @@ public enum ErrorCode {
     KAFKA_TOPIC("KafkaCreateTopic"),
     KAFKA_SEND("KafkaSendMessage"),
     MESSAGE_TOO_LARGE("MessageTooLarge"),
+    TARGET_CONNECTION("TargetConnectionError"),
+    TARGET_CONFIG("TargetInvalidConfig"),
+    TARGET_TABLE("TargetTableMismatch"),
+    ROW_REFUSED("RowRefused"),
+    DDL_REFUSED("ExecDDLFailed"),
+    WRITER_FENCED("WriterFenced"),
 
     STALLED("ChangefeedStalled"),
     UNRETRYABLE("ChangefeedUnretryable"),

@@ -63,7 +63,23 @@ public record ReplicaConfig(
 
     /** Where the matching tables' changes go. What was not given is empty. */
     public record Dispatcher(
-            List<String> matcher, String topic, String partition, String index, List<String> columns) {}
+            List<String> matcher,
+            String topic,
+            String partition,
+            String index,
+            List<String> columns,
+            String targetSchema,
+            String targetTable) {
+
+        public Dispatcher(List<String> matcher, String topic, String partition, String index, List<String> columns) {
+            this(matcher, topic, partition, index, columns, "", "");
+        }
+
+        /** Whether it gives a table another name, which only a SQL sink does. */
+        public boolean renames() {
+            return !targetSchema.isBlank() || !targetTable.isBlank();
+        }
+    }
 
     /** The columns to keep of the matching tables. */
     public record ColumnSelector(List<String> matcher, List<String> columns) {}

@@ -76,7 +76,9 @@ public final class ReplicaDocument {
                                 rule.path("topic").asString(""),
                                 rule.path("partition").asString(""),
                                 rule.path("index").asString(""),
-                                texts(rule.path("columns")))),
+                                texts(rule.path("columns")),
+                                rule.path("target_schema").asString(""),
+                                rule.path("target_table").asString(""))),
                 each(
                         "/sink/column_selectors",
                         rule -> new ColumnSelector(texts(rule.path("matcher")), texts(rule.path("columns")))),

@@ -48,7 +48,7 @@ public final class ReplicaSettings {
                 honour("filter.", TEXTS, "rules"),
                 honour(EVENT_FILTER, TEXTS, "matcher ignore_event ignore_sql"),
                 honour(DISPATCHER, TEXTS, "matcher columns"),
-                honour(DISPATCHER, TEXT, "topic partition index"),
+                honour(DISPATCHER, TEXT, "topic partition index target_schema target_table"),
                 honour("sink.column_selectors[].", TEXTS, "matcher columns"),
                 honour("synced_status.", COUNT, "synced_check_interval checkpoint_interval"),
                 Stream.of(
@@ -137,7 +137,6 @@ public final class ReplicaSettings {
                 refuse(EVENT_FILTER, """
                         ignore_insert_value_expr ignore_delete_value_expr ignore_update_old_value_expr
                         ignore_update_new_value_expr ignore_update_only_columns""", "Remove it, and filter rows by their values in the consumer."),
-                refuse(DISPATCHER, "target_schema target_table", "Remove it: records carry the source's names."),
                 refuse("sink.", "transaction_atomicity", "Remove it, or set it to none.", "none"),
                 refuse("sink.debezium.", "include_start_ts", asDebezium, "false"),
                 refuse("sink.debezium.", "decimal_handling_mode", asDebezium, "precise"),

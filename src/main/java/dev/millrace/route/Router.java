@@ -43,7 +43,15 @@ public final class Router {
 
     /** Throws {@link InvalidInputException} if a rule is malformed, or does not suit the format. */
     public static Router of(ReplicaConfig config, String defaultTopic, Options options) {
-        return Field.readOrThrow(root -> new Router(config, defaultTopic, options, root));
+        return Field.readOrThrow(root -> {
+            if (config.dispatchers().stream().anyMatch(ReplicaConfig.Dispatcher::renames)) {
+                root.child("sink.dispatchers")
+                        .problem(
+                                "Only a SQL sink takes target-schema and target-table.",
+                                "Remove them: records carry the source's names.");
+            }
+            return new Router(config, defaultTopic, options, root);
+        });
     }
 
     /** Throws a fatal {@link FeedException} if the table's dispatcher or column selector does not fit it. */

@@ -101,14 +101,14 @@ class ReplicaDocumentTest {
                 {"integrity": {"integrity_check_level": "Correctness"},
                  "filter": {"event_filters": [{"matcher": ["*.*"], "ignore_insert_value_expr": "id > 1"}]},
                  "sink": {"column_selectors": [{"matcher": ["*.*"], "columns": ["id"]}],
-                   "dispatchers": [{"matcher": ["*.*"], "target-schema": "copy"}],
+                   "dispatchers": [{"matcher": ["*.*"], "topc": "copy"}],
                    "kafka_config": {"glue_schema_registry_config": {"region": "eu-west-1"}}}}""";
 
         assertThat(read(json).problems())
                 .extracting(Problem::field)
                 .containsExactly(
                         "replica_config.filter.event_filters[0].ignore_insert_value_expr",
-                        "replica_config.sink.dispatchers[0].target_schema",
+                        "replica_config.sink.dispatchers[0].topc",
                         "replica_config.sink.kafka_config.glue_schema_registry_config.region",
                         "replica_config.sink.column_selectors");
         assertThatThrownBy(() -> ReplicaConfig.fromDocument(json)).isInstanceOf(InvalidInputException.class);
