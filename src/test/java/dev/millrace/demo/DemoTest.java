@@ -1,0 +1,37 @@
+package dev.millrace.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.springframework.web.reactive.function.client.WebClient;
+
+class DemoTest {
+
+    @Test
+    void showsTheShopsChangesAndARequestThatWorks() throws IOException {
+        var printed = new ByteArrayOutputStream();
+        try (var demo = new Demo(new PrintStream(printed, true, UTF_8), "--server.port=0")) {
+            await().atMost(Duration.ofSeconds(60)).pollInSameThread().untilAsserted(() -> {
+                demo.step();
+                assertThat(printed.toString(UTF_8))
+                        .containsPattern("cdc_shop_products/. +INSERT .*rye flour")
+                        .containsPattern("cdc_shop_orders/. +UPDATE .*shipped")
+                        .containsPattern("cdc_shop_orders/. +DELETE");
+            });
+
+            String suggested = printed.toString(UTF_8).replaceAll("(?s).*curl (\\S+).*", "$1");
+            assertThat(WebClient.create(suggested)
+                            .get()
+                            .retrieve()
+                            .bodyToMono(String.class)
+                            .block())
+                    .contains("\"state\":\"normal\"");
+        }
+    }
+}
