@@ -12,7 +12,7 @@ public interface Format {
     Traits traits();
 
     /**
-     * Checks that the registry answers, if there is one, and that the tables can be encoded. It changes nothing.
+     * Checks that the registry answers, if there is one, and that the tables suit their topics. It changes nothing.
      *
      * @param topics each table, after column selection, with its topic
      */

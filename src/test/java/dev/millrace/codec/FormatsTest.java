@@ -21,7 +21,7 @@ class FormatsTest {
 
     @ParameterizedTest
     @CsvSource(delimiterString = "|", textBlock = """
-            time-zone=UTC                                                    | 'protocol' is missing
+            time-zone=UTC                                                    | parameter 'protocol' is missing
             protocol=open-protocol                                           | Open Protocol
             protocol=simple                                                  | simple protocol is not supported
             protocol=cannal-json                                             | nearest known name is 'canal-json'
@@ -62,12 +62,10 @@ class FormatsTest {
     }
 
     @Test
-    void avroRefusesKeylessTablesAndChecksumsOfSelectedColumns() {
-        var replica = ReplicaConfig.fromDocument("""
-                {"force_replicate": true, "integrity": {"integrity_check_level": "correctness"},
-                 "sink": {"column_selectors": [{"matcher": ["*.*"], "columns": ["id"]}]}}""");
+    void avroRefusesKeylessTables() {
+        var replica = ReplicaConfig.fromDocument("{\"force_replicate\": true}");
 
-        assertThat(problems(AVRO, replica)).hasSize(2).asString().contains("column selectors", "force_replicate");
+        assertThat(problems(AVRO, replica)).singleElement().asString().contains("force_replicate is not available");
     }
 
     @Test

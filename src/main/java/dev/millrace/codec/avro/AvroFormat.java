@@ -82,11 +82,6 @@ public record AvroFormat(
             parameters.warn("With %s and without %s, an update of a key leaves no trace of the old key."
                     .formatted(RAW, BEFORE_VALUE));
         }
-        if (checksum && !replica.columnSelectors().isEmpty()) {
-            parameters.problem(
-                    "The row checksum of integrity_check_level=correctness covers whole rows, but there are column selectors.",
-                    "Remove sink.column_selectors, or set integrity_check_level to none.");
-        }
         if (replica.filter().keyless() == ReplicaConfig.Keyless.REPLICATE) {
             parameters.problem(
                     "force_replicate is not available with protocol=avro, where a delete is its key alone.",
