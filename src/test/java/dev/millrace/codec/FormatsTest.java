@@ -38,17 +38,27 @@ class FormatsTest {
             protocol=avro&schema-registry=http://r&large-message-handle-option=handle-key-only | not available with protocol=avro
             """)
     void whatCannotWorkIsRefusedByName(String query, String expected) {
-        assertThat(problems(query, ReplicaConfig.DEFAULTS)).singleElement().asString().contains(expected).doesNotContain("hunter2");
+        assertThat(problems(query, ReplicaConfig.DEFAULTS))
+                .singleElement()
+                .asString()
+                .contains(expected)
+                .doesNotContain("hunter2");
     }
 
     @Test
     void theChecksumTurnsOnWhatItNeedsAndSaysSo() {
-        FeedConfig config = Codecs.config(AVRO + "&avro-enable-watermark=true&avro-decimal-handling-mode=STRING", Codecs.CHECKED);
+        FeedConfig config =
+                Codecs.config(AVRO + "&avro-enable-watermark=true&avro-decimal-handling-mode=STRING", Codecs.CHECKED);
         Parameters parameters = config.sinkParameters();
 
         var format = (AvroFormat) Formats.read(config, parameters);
 
-        assertThat(List.of(format.extension(), format.watermarkMode(), format.decimalAsString(), format.unsignedAsString())).containsOnly(true);
+        assertThat(List.of(
+                        format.extension(),
+                        format.watermarkMode(),
+                        format.decimalAsString(),
+                        format.unsignedAsString()))
+                .containsOnly(true);
         assertThat(parameters.finish())
                 .containsExactly(
                         "sink_uri: integrity_check_level=correctness turns on enable-tidb-extension=true.",
@@ -56,9 +66,17 @@ class FormatsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"enable-tidb-extension=false", "avro-decimal-handling-mode=precise", "avro-bigint-unsigned-handling-mode=long"})
+    @ValueSource(
+            strings = {
+                "enable-tidb-extension=false",
+                "avro-decimal-handling-mode=precise",
+                "avro-bigint-unsigned-handling-mode=long"
+            })
     void onlyAnExplicitConflictWithTheChecksumIsRefused(String conflict) {
-        assertThat(problems(AVRO + "&" + conflict, Codecs.CHECKED)).singleElement().asString().contains(conflict.split("=", -1));
+        assertThat(problems(AVRO + "&" + conflict, Codecs.CHECKED))
+                .singleElement()
+                .asString()
+                .contains(conflict.split("=", -1));
     }
 
     @Test
@@ -85,7 +103,9 @@ class FormatsTest {
     }
 
     private static List<String> problems(String query, ReplicaConfig replica) {
-        return catchThrowableOfType(InvalidInputException.class, () -> Codecs.format(query, replica)).problems().stream()
+        return catchThrowableOfType(InvalidInputException.class, () -> Codecs.format(query, replica))
+                .problems()
+                .stream()
                 .map(problem -> problem.message() + " " + problem.remedy())
                 .toList();
     }

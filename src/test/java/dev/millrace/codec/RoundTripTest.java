@@ -48,7 +48,14 @@ class RoundTripTest {
 
                     var event = (Decoded.RowEvent) Codecs.decode(decoder, rowEncoder.encode(change));
 
-                    assertThat(event).isEqualTo(new Decoded.RowEvent(event.table(), change.operation(), change.before(), change.after(), change.commit().ts(), false));
+                    assertThat(event)
+                            .isEqualTo(new Decoded.RowEvent(
+                                    event.table(),
+                                    change.operation(),
+                                    change.before(),
+                                    change.after(),
+                                    change.commit().ts(),
+                                    false));
                     assertThat(event.table().name()).isEqualTo(table.name());
                     assertThat(event.table().primaryKey()).isEqualTo(table.primaryKey());
                     assertThat(names(event.table())).isEqualTo(names(table));
@@ -64,7 +71,8 @@ class RoundTripTest {
         try (Encoder encoder = format.encoder(Codecs.CONTEXT);
                 Decoder decoder = format.decoder(Codecs.CONTEXT)) {
             Table table = rows.table();
-            RowChange change = new RowChange(table, Operation.INSERT, null, rows.change(table).row(), Tables.COMMIT, 0);
+            RowChange change = new RowChange(
+                    table, Operation.INSERT, null, rows.change(table).row(), Tables.COMMIT, 0);
             Message message = Codecs.prepare(encoder, table).encode(change);
             for (int bit = 0; bit < message.value().length * Byte.SIZE; bit++) {
                 byte[] flipped = message.value().clone();
@@ -87,7 +95,9 @@ class RoundTripTest {
     }
 
     private Format format(String options, boolean checksum) {
-        return Codecs.format("protocol=" + options + "&schema-registry=" + registry.url(), checksum ? Codecs.CHECKED : ReplicaConfig.DEFAULTS);
+        return Codecs.format(
+                "protocol=" + options + "&schema-registry=" + registry.url(),
+                checksum ? Codecs.CHECKED : ReplicaConfig.DEFAULTS);
     }
 
     private static List<String> names(Table table) {

@@ -26,7 +26,11 @@ class PartitionTest {
     // With this many partitions, the partition is almost the whole hash.
     private static final int MANY = Integer.MAX_VALUE;
     private static final Table DECLARED = Tables.withKeys(
-            Tables.table("test.t1", required("COL2", DataType.INT), required("Col1", DataType.INT), optional("c", DataType.INT)),
+            Tables.table(
+                    "test.t1",
+                    required("COL2", DataType.INT),
+                    required("Col1", DataType.INT),
+                    optional("c", DataType.INT)),
             List.of(),
             new UniqueKey("index1", List.of(1, 0)));
 
@@ -44,7 +48,8 @@ class PartitionTest {
     })
     void hashesAreTiCdcs(String partitioner, String name, int a, Integer b, int partitions, int expected, long hash) {
         Table table = Tables.withKeys(
-                Tables.table(name, required("a", DataType.INT), required("b", DataType.INT)), b == null ? List.of(0) : List.of(0, 1));
+                Tables.table(name, required("a", DataType.INT), required("b", DataType.INT)),
+                b == null ? List.of(0) : List.of(0, 1));
         RowChange change = insert(table, a, b == null ? 5 : b);
         String rule = "'partition':'" + partitioner + "'";
 
@@ -53,12 +58,13 @@ class PartitionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "'partition':'index-value'",
-        "'partition':'index-value','index':'INDEX1'",
-        "'partition':'columns','columns':['col2','col1']",
-        "'partition':'columns','columns':['col2','col1','c','COL1']"
-    })
+    @ValueSource(
+            strings = {
+                "'partition':'index-value'",
+                "'partition':'index-value','index':'INDEX1'",
+                "'partition':'columns','columns':['col2','col1']",
+                "'partition':'columns','columns':['col2','col1','c','COL1']"
+            })
     void namesAreFoundInAnyCaseButHashedAsDeclaredAndNullsAreSkipped(String rule) {
         assertThat(partition(rule, insert(DECLARED, 22, 11, null), 16)).isEqualTo(5);
         assertThat(partition(rule, Tables.delete(DECLARED, 22, 11, null), MANY)).isEqualTo(2446154085L % MANY);
@@ -66,13 +72,16 @@ class PartitionTest {
 
     @Test
     void tsGoesByTheCommitTso() {
-        assertThat(partition("'partition':'ts'", Tables.at(1, insert(Tables.PARCEL, 7, null)), 2)).isEqualTo(1);
-        assertThat(partition("'partition':'ts'", insert(Tables.PARCEL, 7, null), 1000)).isEqualTo(3);
+        assertThat(partition("'partition':'ts'", Tables.at(1, insert(Tables.PARCEL, 7, null)), 2))
+                .isEqualTo(1);
+        assertThat(partition("'partition':'ts'", insert(Tables.PARCEL, 7, null), 1000))
+                .isEqualTo(3);
     }
 
     @Test
     void keyIsKafkasOwnPartitionerAndFallsBackOnTheTable() {
-        TableRoute route = Configs.router("", new Router.Options(true, true, false, false)).route(Tables.PARCEL);
+        TableRoute route =
+                Configs.router("", new Router.Options(true, true, false, false)).route(Tables.PARCEL);
         RowChange change = insert(Tables.PARCEL, 7, null);
 
         for (int id = 0; id < 50; id++) {
@@ -80,13 +89,16 @@ class PartitionTest {
             assertThat(route.partition(change, key, 6)).isEqualTo(BuiltInPartitioner.partitionForKey(key, 6));
         }
         assertThat(route.partition(change, null, 6)).isEqualTo(2);
-        assertThatThrownBy(() -> Configs.dispatching("'partition':'key'", Configs.CANAL)).hasMessageContaining("writes none");
+        assertThatThrownBy(() -> Configs.dispatching("'partition':'key'", Configs.CANAL))
+                .hasMessageContaining("writes none");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"'partition':'index-value','index':'nope'", "'partition':'columns','columns':['nope']"})
     void anUnknownIndexOrColumnIsFatal(String rule) {
-        FeedException failure = catchThrowableOfType(FeedException.class, () -> Configs.dispatching(rule, Configs.CANAL).route(DECLARED));
+        FeedException failure = catchThrowableOfType(
+                FeedException.class,
+                () -> Configs.dispatching(rule, Configs.CANAL).route(DECLARED));
 
         assertThat(failure.code()).isEqualTo(ErrorCode.DISPATCHER_FAILED);
         assertThat(failure.isRetriable()).isFalse();

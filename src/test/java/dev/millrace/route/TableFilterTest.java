@@ -46,7 +46,8 @@ class TableFilterTest {
             *.*;!shop.*             | shop   | ''       | false
             """)
     void theLastMatchingRuleDecides(String rules, String schema, String table, boolean selected) {
-        assertThat(filter(false, rules.split(";")).selects(new TableName(schema, table))).isEqualTo(selected);
+        assertThat(filter(false, rules.split(";")).selects(new TableName(schema, table)))
+                .isEqualTo(selected);
     }
 
     @Test
@@ -81,7 +82,8 @@ class TableFilterTest {
             shop./((a{999}){999}){999}/   | repeats too much
             """)
     void aMalformedRuleIsRefusedWithItsPlace(String rule, String reason) {
-        InvalidInputException refusal = catchThrowableOfType(InvalidInputException.class, () -> filter(false, "*.*", rule));
+        InvalidInputException refusal =
+                catchThrowableOfType(InvalidInputException.class, () -> filter(false, "*.*", rule));
 
         assertThat(refusal.problems()).singleElement().satisfies(problem -> {
             assertThat(problem.field()).isEqualTo("replica_config.filter.rules[1]");
@@ -91,6 +93,7 @@ class TableFilterTest {
     }
 
     private static TableFilter filter(boolean caseSensitive, String... rules) {
-        return TableFilter.of(new ReplicaConfig.Filter(List.of(rules), caseSensitive, ReplicaConfig.Keyless.FAIL, List.of()));
+        return TableFilter.of(
+                new ReplicaConfig.Filter(List.of(rules), caseSensitive, ReplicaConfig.Keyless.FAIL, List.of()));
     }
 }

@@ -17,7 +17,11 @@ import org.junit.jupiter.api.Test;
 
 class TableRouteTest {
     private static final Table USERS = Tables.withKeys(
-            Tables.table("shop.users", optional("secret", DataType.TEXT), required("id", DataType.INT), optional("mail", DataType.VARCHAR)),
+            Tables.table(
+                    "shop.users",
+                    optional("secret", DataType.TEXT),
+                    required("id", DataType.INT),
+                    optional("mail", DataType.VARCHAR)),
             List.of(1),
             new UniqueKey("mail", List.of(2)));
     private static final RowChange NEW_SECRET = Tables.update(USERS, row("a", 1, null), row("b", 1, null));
@@ -29,15 +33,19 @@ class TableRouteTest {
         TableRoute route = Configs.router("", Configs.CANAL).route(USERS);
 
         assertThat(route.records(NEW_SECRET)).containsExactly(NEW_SECRET);
-        assertThat(route.records(NEW_ID)).containsExactly(Tables.delete(USERS, "a", 1, null), Tables.insert(USERS, "a", 2, null));
+        assertThat(route.records(NEW_ID))
+                .containsExactly(Tables.delete(USERS, "a", 1, null), Tables.insert(USERS, "a", 2, null));
         assertThat(route.records(NEW_MAIL)).hasSize(2);
-        assertThat(route.records(Tables.update(USERS, row("a", 1, Tables.ABSENT), row("b", 1, "m")))).hasSize(1);
+        assertThat(route.records(Tables.update(USERS, row("a", 1, Tables.ABSENT), row("b", 1, "m"))))
+                .hasSize(1);
     }
 
     @Test
     void aFormatMaySplitOnItsKeyAloneOrNever() {
-        TableRoute byKey = Configs.router("", new Router.Options(true, true, false, false)).route(USERS);
-        TableRoute raw = Configs.router("", new Router.Options(false, false, true, false)).route(USERS);
+        TableRoute byKey =
+                Configs.router("", new Router.Options(true, true, false, false)).route(USERS);
+        TableRoute raw = Configs.router("", new Router.Options(false, false, true, false))
+                .route(USERS);
 
         assertThat(byKey.records(NEW_MAIL)).hasSize(1);
         assertThat(byKey.records(NEW_ID)).hasSize(2);
@@ -53,18 +61,23 @@ class TableRouteTest {
         assertThat(route.table().columns()).extracting(Column::name).containsExactly("id", "mail");
         assertThat(route.table().primaryKey()).containsExactly(0);
         assertThat(route.table().uniqueKeys()).containsExactly(new UniqueKey("mail", List.of(1)));
-        assertThat(route.records(NEW_ID)).containsExactly(Tables.delete(route.table(), 1, null), Tables.insert(route.table(), 2, null));
-        assertThat(route.partition(route.records(NEW_SECRET).get(0), null, 1000)).isEqualTo(whole.partition(NEW_SECRET, null, 1000));
+        assertThat(route.records(NEW_ID))
+                .containsExactly(Tables.delete(route.table(), 1, null), Tables.insert(route.table(), 2, null));
+        assertThat(route.partition(route.records(NEW_SECRET).get(0), null, 1000))
+                .isEqualTo(whole.partition(NEW_SECRET, null, 1000));
     }
 
     @Test
     void aSelectorMustKeepAKeyAndTheDispatchColumns() {
         assertThatThrownBy(() -> selecting("'mail'", "")).hasMessageContainingAll("shop.users", "no whole key");
-        assertThatThrownBy(() -> selecting("'id'", ",'dispatchers':[{'matcher':['*.*'],'partition':'columns','columns':['mail']}]"))
+        assertThatThrownBy(() -> selecting(
+                        "'id'", ",'dispatchers':[{'matcher':['*.*'],'partition':'columns','columns':['mail']}]"))
                 .hasMessageContaining("drops 'mail'");
     }
 
     private static TableRoute selecting(String columns, String more) {
-        return Configs.router("'column_selectors':[{'matcher':['shop.*'],'columns':[" + columns + "]}]" + more, Configs.CANAL).route(USERS);
+        return Configs.router(
+                        "'column_selectors':[{'matcher':['shop.*'],'columns':[" + columns + "]}]" + more, Configs.CANAL)
+                .route(USERS);
     }
 }

@@ -42,7 +42,8 @@ class TopicTest {
 
     @Test
     void aRenameGoesToTheOldNamesTopic() {
-        var rename = new SchemaChange(Tables.name("test1.tb2"), Tables.name("test1.tb1"), DdlKind.RENAME_TABLE, "", Tables.COMMIT, 0);
+        var rename = new SchemaChange(
+                Tables.name("test1.tb2"), Tables.name("test1.tb1"), DdlKind.RENAME_TABLE, "", Tables.COMMIT, 0);
 
         assertThat(router("{schema}_{table}").topic(rename)).isEqualTo("test1_tb1");
     }
@@ -50,16 +51,27 @@ class TopicTest {
     @Test
     void theFirstMatchingDispatcherDecidesEvenWithoutATopic() {
         Router router = Configs.router(
-                "'dispatchers':[{'matcher':['shop.parcel'],'partition':'ts'},{'matcher':['shop.*'],'topic':'{table}'}]", Configs.CANAL);
+                "'dispatchers':[{'matcher':['shop.parcel'],'partition':'ts'},{'matcher':['shop.*'],'topic':'{table}'}]",
+                Configs.CANAL);
 
         assertThat(Stream.of("shop.parcel", "shop.van", "bank.van").map(name -> router.topic(Tables.name(name))))
                 .containsExactly("fallback", "van", "fallback");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"{xxx}", "{sch}_{tab}", "{{{{schema}", "{schema}}}}}", "你好{schema}", "%invalid{schema}", "{table}_{schema}"})
+    @ValueSource(
+            strings = {
+                "{xxx}",
+                "{sch}_{tab}",
+                "{{{{schema}",
+                "{schema}}}}}",
+                "你好{schema}",
+                "%invalid{schema}",
+                "{table}_{schema}"
+            })
     void aMalformedTemplateIsRefused(String template) {
-        assertThatThrownBy(() -> router(template)).hasMessageContainingAll("dispatchers[0].topic", "is not a topic template");
+        assertThatThrownBy(() -> router(template))
+                .hasMessageContainingAll("dispatchers[0].topic", "is not a topic template");
     }
 
     @Test
@@ -67,7 +79,8 @@ class TopicTest {
         var avro = new Router.Options(true, false, false, true);
 
         assertThatThrownBy(() -> Configs.dispatching("'topic':'{table}'", avro)).hasMessageContaining("one subject");
-        assertThat(Configs.dispatching("'topic':'parcels'", avro).topic(Tables.PARCEL.name())).isEqualTo("parcels");
+        assertThat(Configs.dispatching("'topic':'parcels'", avro).topic(Tables.PARCEL.name()))
+                .isEqualTo("parcels");
     }
 
     private static Router router(String template) {

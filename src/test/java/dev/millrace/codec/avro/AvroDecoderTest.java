@@ -37,7 +37,8 @@ class AvroDecoderTest {
 
     private final MockRegistry registry = MockRegistry.start();
     private final Format format = Codecs.format(
-            "protocol=avro&avro-enable-watermark=true&time-zone=Europe/Oslo&schema-registry=" + registry.url(), Codecs.CHECKED);
+            "protocol=avro&avro-enable-watermark=true&time-zone=Europe/Oslo&schema-registry=" + registry.url(),
+            Codecs.CHECKED);
     private final Encoder encoder = format.encoder(Codecs.CONTEXT);
     private final Decoder decoder = format.decoder(Codecs.CONTEXT);
 
@@ -55,7 +56,8 @@ class AvroDecoderTest {
         assertThat(event.table().name()).isEqualTo(Tables.PARCEL.name());
         assertThat(event.operation()).isEqualTo(Operation.UPDATE);
         assertThat(event.after()).isEqualTo(Tables.row("1.1", "hi"));
-        assertThat(((Decoded.RowEvent) Codecs.decode(decoder, foreign(false))).table()).isSameAs(event.table());
+        assertThat(((Decoded.RowEvent) Codecs.decode(decoder, foreign(false))).table())
+                .isSameAs(event.table());
         assertThat(registry.requests()).isEqualTo(1);
     }
 
@@ -65,29 +67,39 @@ class AvroDecoderTest {
         Table key = Tables.table("shop.parcel", Tables.PARCEL.columns().get(0));
         long ts = Tables.COMMIT.ts();
 
-        assertThat(Codecs.decode(decoder, delete)).isEqualTo(new Decoded.RowEvent(key, Operation.DELETE, Tables.row(7), null, ts, false));
+        assertThat(Codecs.decode(decoder, delete))
+                .isEqualTo(new Decoded.RowEvent(key, Operation.DELETE, Tables.row(7), null, ts, false));
         assertThat(Codecs.decode(decoder, new Message(delete.key(), null)))
                 .isEqualTo(new Decoded.RowEvent(key, Operation.DELETE, Tables.row(7), null, 0, false));
         assertThat(Codecs.decode(decoder, encoder.watermark(ts).orElseThrow())).isEqualTo(new Decoded.Watermark(ts));
         for (DdlKind kind : EnumSet.complementOf(EnumSet.of(DdlKind.ALTER_TABLE))) {
-            assertThat(Codecs.decode(decoder, encoder.ddl(Tables.ddl("a.b", kind, "sql")).orElseThrow()))
+            assertThat(Codecs.decode(
+                            decoder, encoder.ddl(Tables.ddl("a.b", kind, "sql")).orElseThrow()))
                     .isEqualTo(new Decoded.Ddl(Tables.name("a.b"), kind, "sql", ts));
         }
     }
 
     @Test
     void theChecksumTellsApartTheHourThatRepeats() {
-        Table table = Tables.table("a.b", Tables.required("id", DataType.INT), Tables.optional("made", DataType.TIMESTAMP), Tables.optional("changed", DataType.TIMESTAMP));
+        Table table = Tables.table(
+                "a.b",
+                Tables.required("id", DataType.INT),
+                Tables.optional("made", DataType.TIMESTAMP),
+                Tables.optional("changed", DataType.TIMESTAMP));
         RowChange change = Tables.insert(table, 1, "2031-10-26 00:30:00", "2031-10-26 01:30:00");
         Message message = Codecs.prepare(encoder, table).encode(change);
 
-        assertThat(StringUtils.countMatches(Codecs.text(message), "2031-10-26 02:30:00")).isEqualTo(2);
+        assertThat(StringUtils.countMatches(Codecs.text(message), "2031-10-26 02:30:00"))
+                .isEqualTo(2);
         assertThat(((Decoded.RowEvent) Codecs.decode(decoder, message)).after()).isEqualTo(change.after());
     }
 
     @Test
     void anEmptyLabelStillVerifies() {
-        Table table = Tables.table("a.b", Tables.required("id", DataType.INT), Tables.optional("e", ColumnType.labelled(DataType.ENUM, List.of("a", ""))));
+        Table table = Tables.table(
+                "a.b",
+                Tables.required("id", DataType.INT),
+                Tables.optional("e", ColumnType.labelled(DataType.ENUM, List.of("a", ""))));
 
         Message message = Codecs.prepare(encoder, table).encode(Tables.insert(table, 1, 0));
 
@@ -97,10 +109,12 @@ class AvroDecoderTest {
     @Test
     void whatCannotBeTrustedIsAnErrorWithItsPlace() {
         int id = registry.add("foreign", FOREIGN);
-        int plain = registry.add("plain", "{\"type\":\"record\",\"name\":\"r\",\"fields\":[{\"name\":\"n\",\"type\":\"int\"}]}");
+        int plain = registry.add(
+                "plain", "{\"type\":\"record\",\"name\":\"r\",\"fields\":[{\"name\":\"n\",\"type\":\"int\"}]}");
 
         assertUndecodable(new Message(null, new AvroOutput().frame(999, out -> {})), "has no schema with id 999");
-        assertUndecodable(new Message(null, new AvroOutput().frame(plain, out -> out.writeInt(1))), "'n' of r has no tidb_type");
+        assertUndecodable(
+                new Message(null, new AvroOutput().frame(plain, out -> out.writeInt(1))), "'n' of r has no tidb_type");
         assertUndecodable(new Message(null, "{\"id\":0}".getBytes(UTF_8)), "zero byte");
         assertUndecodable(new Message(null, null), "delete without a key");
         assertUndecodable(foreign(true), "marked the row as corrupted");
@@ -119,12 +133,12 @@ class AvroDecoderTest {
 
     private Message foreign(boolean corrupted) {
         return new Message(new byte[0], new AvroOutput().frame(registry.add("foreign", FOREIGN), out -> {
-            out.writeIndex(0);
-            out.writeDouble(1.1f);
-            out.writeString("hi");
-            out.writeString("u");
-            out.writeString("");
-            out.writeBoolean(corrupted);
-        }));
+                    out.writeIndex(0);
+                    out.writeDouble(1.1f);
+                    out.writeString("hi");
+                    out.writeString("u");
+                    out.writeString("");
+                    out.writeBoolean(corrupted);
+                }));
     }
 }

@@ -47,7 +47,8 @@ import tools.jackson.databind.json.JsonMapper;
 /** Apache Avro's generic reader is the judge of what the bytes mean. */
 class AvroEncoderTest {
     private static final String WATERMARK_MODE = "&enable-tidb-extension=true&avro-enable-watermark=true";
-    private static final byte[] TSO = ByteBuffer.allocate(8).putLong(Tables.COMMIT.ts()).array();
+    private static final byte[] TSO =
+            ByteBuffer.allocate(8).putLong(Tables.COMMIT.ts()).array();
 
     private final MockRegistry registry = MockRegistry.start();
     private final List<Encoder> encoders = new ArrayList<>();
@@ -60,7 +61,9 @@ class AvroEncoderTest {
 
     @Test
     void schemasAreTiCdcsUnderItsSubjects() {
-        encoder("&enable-tidb-extension=true", ReplicaConfig.DEFAULTS).prepare(PARCEL, "cdc.shop.parcel").block(Codecs.LIMIT);
+        encoder("&enable-tidb-extension=true", ReplicaConfig.DEFAULTS)
+                .prepare(PARCEL, "cdc.shop.parcel")
+                .block(Codecs.LIMIT);
 
         String id = "{\"name\":\"id\",\"type\":{\"type\":\"int\",\"connect.parameters\":{\"tidb_type\":\"INT\"}}}";
         String head = "{\"type\":\"record\",\"name\":\"parcel\",\"namespace\":\"default.shop\",\"fields\":[" + id;
@@ -90,20 +93,63 @@ class AvroEncoderTest {
                 optional("day", DataType.DATE),
                 optional("b", DataType.VARBINARY),
                 optional("9lives", DataType.TEXT));
-        RowChange change = insert(table, 255, 4294967295L, "18446744073709551615", "0.1", "3", "-1.29", 258, 1, 5, 2031, "0000-00-00", new byte[] {-1}, "é");
+        RowChange change = insert(
+                table,
+                255,
+                4294967295L,
+                "18446744073709551615",
+                "0.1",
+                "3",
+                "-1.29",
+                258,
+                1,
+                5,
+                2031,
+                "0000-00-00",
+                new byte[] {-1},
+                "é");
 
         GenericRecord record = read(encode("", change).value());
 
         assertThat(record.getSchema().getFullName()).isEqualTo("default._1S.t_1");
         assertThat(values(record))
-                .containsExactly(255, 4294967295L, -1L, 0.1f, 3.0, bytes(0xFF, 0x7F), bytes(1, 2), "a,b", "x,z", 2031, "0000-00-00", bytes(0xFF), "é");
+                .containsExactly(
+                        255,
+                        4294967295L,
+                        -1L,
+                        0.1f,
+                        3.0,
+                        bytes(0xFF, 0x7F),
+                        bytes(1, 2),
+                        "a,b",
+                        "x,z",
+                        2031,
+                        "0000-00-00",
+                        bytes(0xFF),
+                        "é");
         assertThat(json(record.getSchema()).findValuesAsString("tidb_type"))
-                .containsExactly("INT UNSIGNED", "INT UNSIGNED", "BIGINT UNSIGNED", "FLOAT", "DOUBLE", "DECIMAL", "BIT", "ENUM", "SET", "YEAR", "DATE", "BLOB", "TEXT");
+                .containsExactly(
+                        "INT UNSIGNED",
+                        "INT UNSIGNED",
+                        "BIGINT UNSIGNED",
+                        "FLOAT",
+                        "DOUBLE",
+                        "DECIMAL",
+                        "BIT",
+                        "ENUM",
+                        "SET",
+                        "YEAR",
+                        "DATE",
+                        "BLOB",
+                        "TEXT");
         assertThat(json(record.getSchema()).findValuesAsString("allowed")).containsExactly("a\\,b,c", "x,y,z");
-        assertThat(record.getSchema().getField("_9lives").getProp("millrace.name")).isEqualTo("9lives");
+        assertThat(record.getSchema().getField("_9lives").getProp("millrace.name"))
+                .isEqualTo("9lives");
 
         registry.allowAnyChange("_1S_t_1-value");
-        GenericRecord strings = read(encode("&avro-decimal-handling-mode=string&avro-bigint-unsigned-handling-mode=string", change).value());
+        GenericRecord strings =
+                read(encode("&avro-decimal-handling-mode=string&avro-bigint-unsigned-handling-mode=string", change)
+                        .value());
         assertThat(values(strings)).containsSubsequence("18446744073709551615", "-1.29");
     }
 
@@ -120,11 +166,14 @@ class AvroEncoderTest {
                 new Column("fee", ColumnType.of(DataType.DECIMAL, 8, 2), true, "1.00"),
                 new Column("at", ColumnType.of(DataType.TIMESTAMP), true, "CURRENT_TIMESTAMP"));
 
-        GenericRecord record = read(encode("", insert(table, 1, null, null, 2, 3, 4, null, null)).value());
+        GenericRecord record = read(
+                encode("", insert(table, 1, null, null, 2, 3, 4, null, null)).value());
 
         assertThat(record.get("qty")).isNull();
-        assertThat(json(record.getSchema()).at("/fields/1/type/1").stringValue()).isEqualTo("null");
-        assertThat(json(record.getSchema()).findValues("default")).hasToString("[7, null, 1.5, -1, \"\\u0001ÿ\", null, \"CURRENT_TIMESTAMP\"]");
+        assertThat(json(record.getSchema()).at("/fields/1/type/1").stringValue())
+                .isEqualTo("null");
+        assertThat(json(record.getSchema()).findValues("default"))
+                .hasToString("[7, null, 1.5, -1, \"\\u0001ÿ\", null, \"CURRENT_TIMESTAMP\"]");
     }
 
     @Test
@@ -133,8 +182,12 @@ class AvroEncoderTest {
 
         assertThat(values(read(encode("", delete).key()))).containsExactly(7);
         assertThat(encode("", delete).value()).isNull();
-        assertThat(encode(WATERMARK_MODE, delete).value()).startsWith(3).endsWith(TSO).hasSize(9);
-        GenericRecord full = read(encode("&avro-include-before-value=true", delete).value());
+        assertThat(encode(WATERMARK_MODE, delete).value())
+                .startsWith(3)
+                .endsWith(TSO)
+                .hasSize(9);
+        GenericRecord full =
+                read(encode("&avro-include-before-value=true", delete).value());
         assertThat(values(full)).startsWith(7, bytes(1)).endsWith("d").hasSize(4);
     }
 
@@ -142,7 +195,8 @@ class AvroEncoderTest {
     void anUpdateMayCarryItsOldRow() throws IOException {
         RowChange update = Tables.update(PARCEL, row(7, null), row(7, "0.01"));
 
-        GenericRecord record = read(encode(WATERMARK_MODE + "&avro-include-before-value=true", update).value());
+        GenericRecord record = read(encode(WATERMARK_MODE + "&avro-include-before-value=true", update)
+                .value());
 
         var before = (GenericRecord) record.get("_ticdc_before");
         assertThat(values(record)).containsExactly(7, bytes(1), before, "u", Tables.COMMIT.ts(), 1_750_000_000_000L);
@@ -158,16 +212,26 @@ class AvroEncoderTest {
 
         assertThat(with.ddl(ddl).map(Codecs::text)).contains("""
                 \1{"query":"ALTER TABLE parcel ADD x INT","type":5,"schema":"shop","table":"parcel","commitTs":458752000000000003}""");
-        assertThat(with.watermark(Tables.COMMIT.ts()).orElseThrow().value()).startsWith(2).endsWith(TSO).hasSize(9);
+        assertThat(with.watermark(Tables.COMMIT.ts()).orElseThrow().value())
+                .startsWith(2)
+                .endsWith(TSO)
+                .hasSize(9);
         assertThat(without.ddl(ddl)).isEmpty();
         assertThat(without.watermark(1)).isEmpty();
     }
 
     @Test
     void theChecksumIsTiDbs() throws IOException {
-        Table table = Tables.table("a.b", required("i", DataType.INT), optional("t", DataType.TEXT), optional("n", DataType.INT), PARCEL.columns().get(1));
+        Table table = Tables.table(
+                "a.b",
+                required("i", DataType.INT),
+                optional("t", DataType.TEXT),
+                optional("n", DataType.INT),
+                PARCEL.columns().get(1));
 
-        GenericRecord record = read(Codecs.prepare(encoder("", Codecs.CHECKED), table).encode(insert(table, 7, "Ada", null, "12.50")).value());
+        GenericRecord record = read(Codecs.prepare(encoder("", Codecs.CHECKED), table)
+                .encode(insert(table, 7, "Ada", null, "12.50"))
+                .value());
 
         assertThat(values(record)).endsWith("4096804205", false, 0);
     }
@@ -182,11 +246,19 @@ class AvroEncoderTest {
                 optional("b", ColumnType.of(DataType.BIT, 3, 0)),
                 optional("ts", DataType.TIMESTAMP));
         var expected = new CRC32();
-        expected.update(ByteBuffer.allocate(36).order(ByteOrder.LITTLE_ENDIAN).putLong(-1).putDouble(0.1f).putLong(2).putLong(5).putInt(19).array());
+        expected.update(ByteBuffer.allocate(36)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(-1)
+                .putDouble(0.1f)
+                .putLong(2)
+                .putLong(5)
+                .putInt(19)
+                .array());
         expected.update("2031-04-05 06:07:08".getBytes(UTF_8));
 
         RowEncoder rows = Codecs.prepare(encoder("&time-zone=+01:00", Codecs.CHECKED), table);
-        GenericRecord record = read(rows.encode(insert(table, -1, "0.1", 2, 5, "2031-04-05 06:07:08")).value());
+        GenericRecord record = read(rows.encode(insert(table, -1, "0.1", 2, 5, "2031-04-05 06:07:08"))
+                .value());
 
         assertThat(values(record)).contains("2031-04-05 07:07:08", Long.toString(expected.getValue()));
     }
@@ -195,7 +267,8 @@ class AvroEncoderTest {
     void aMissingValueNamesItsRowAndLeavesNothingBehind() throws IOException {
         RowEncoder rows = Codecs.prepare(encoder("", ReplicaConfig.DEFAULTS), PARCEL);
 
-        FeedException failure = catchThrowableOfType(FeedException.class, () -> rows.encode(insert(PARCEL, 7, Tables.ABSENT)));
+        FeedException failure =
+                catchThrowableOfType(FeedException.class, () -> rows.encode(insert(PARCEL, 7, Tables.ABSENT)));
 
         assertThat(failure).hasMessageContaining("'fee'");
         assertThat(failure.culprit().map(Culprit::key)).contains("id=7");
@@ -204,11 +277,13 @@ class AvroEncoderTest {
 
     @Test
     void theKeyIsTheHandleKeyInTableOrder() throws IOException {
-        Table columns = Tables.table("a.b", required("a", DataType.INT), optional("n", DataType.INT), required("b", DataType.INT));
+        Table columns = Tables.table(
+                "a.b", required("a", DataType.INT), optional("n", DataType.INT), required("b", DataType.INT));
         Table unique = Tables.withKeys(columns, List.of(), new UniqueKey("u", List.of(2, 0)));
 
         assertThat(values(read(encode("", insert(unique, 1, 2, 3)).key()))).containsExactly(1, 3);
-        assertThatThrownBy(() -> encode("", insert(Tables.withKeys(columns, List.of()), 1, 2, 3))).hasMessageContaining("a.b has no primary key");
+        assertThatThrownBy(() -> encode("", insert(Tables.withKeys(columns, List.of()), 1, 2, 3)))
+                .hasMessageContaining("a.b has no primary key");
     }
 
     @Test
@@ -222,15 +297,20 @@ class AvroEncoderTest {
         assertThat(findings.warnings()).singleElement().asString().contains("a.b and shop.parcel", "'all'");
         assertThat(registry.versions("own-value")).isEmpty();
         registry.failWith(503);
-        assertThat(format.inspect(Codecs.CONTEXT, topics).block(Codecs.LIMIT).problems()).singleElement().asString().contains("HTTP 503");
+        assertThat(format.inspect(Codecs.CONTEXT, topics).block(Codecs.LIMIT).problems())
+                .singleElement()
+                .asString()
+                .contains("HTTP 503");
     }
 
     private Message encode(String options, RowChange change) {
-        return Codecs.prepare(encoder(options, ReplicaConfig.DEFAULTS), change.table()).encode(change);
+        return Codecs.prepare(encoder(options, ReplicaConfig.DEFAULTS), change.table())
+                .encode(change);
     }
 
     private Encoder encoder(String options, ReplicaConfig replica) {
-        Encoder encoder = Codecs.format("protocol=avro&schema-registry=" + registry.url() + options, replica).encoder(Codecs.CONTEXT);
+        Encoder encoder = Codecs.format("protocol=avro&schema-registry=" + registry.url() + options, replica)
+                .encoder(Codecs.CONTEXT);
         encoders.add(encoder);
         return encoder;
     }
@@ -238,7 +318,9 @@ class AvroEncoderTest {
     private GenericRecord read(byte[] framed) throws IOException {
         assertThat(framed[0]).isZero();
         var in = DecoderFactory.get().binaryDecoder(framed, 5, framed.length - 5, null);
-        GenericRecord record = new GenericDatumReader<GenericRecord>(registry.schema(ByteBuffer.wrap(framed).getInt(1))).read(null, in);
+        GenericRecord record = new GenericDatumReader<GenericRecord>(
+                        registry.schema(ByteBuffer.wrap(framed).getInt(1)))
+                .read(null, in);
         assertThat(in.isEnd()).isTrue();
         return record;
     }

@@ -35,13 +35,21 @@ class CanalDecoderTest {
     void readsTiCdcsUpdateAndFillsInUnchangedOldValues() {
         var event = (Decoded.RowEvent) decode(UPDATE);
 
-        assertThat(event).isEqualTo(new Decoded.RowEvent(Tables.PARCEL, Operation.UPDATE, Tables.row(7, null), Tables.row(7, "12.50"), Tables.COMMIT.ts(), false));
+        assertThat(event)
+                .isEqualTo(new Decoded.RowEvent(
+                        Tables.PARCEL,
+                        Operation.UPDATE,
+                        Tables.row(7, null),
+                        Tables.row(7, "12.50"),
+                        Tables.COMMIT.ts(),
+                        false));
         assertThat(((Decoded.RowEvent) decode(UPDATE)).table()).isSameAs(event.table());
     }
 
     @Test
     void readsOlderAndPlainerRecords() {
-        var delete = (Decoded.RowEvent) decode(UPDATE.replace("UPDATE", "DELETE").replaceAll(",\"_tidb.*", "}"));
+        var delete =
+                (Decoded.RowEvent) decode(UPDATE.replace("UPDATE", "DELETE").replaceAll(",\"_tidb.*", "}"));
         var claim = (Decoded.RowEvent) decode(UPDATE.replace("003}", "003,\"claimCheckLocation\":\"x\"}"));
 
         assertThat(delete.before()).isEqualTo(Tables.row(7, "12.50"));

@@ -44,14 +44,19 @@ class CanalEncoderTest {
 
     @Test
     void onlyAnUpdateHasOldValuesAndAbsentOnesAreLeftOut() {
-        assertThat(encode("", Tables.delete(PARCEL, 7, null))).contains("\"DELETE\"").endsWith("\"old\":null,\"data\":[{\"id\":\"7\",\"fee\":null}]}");
-        assertThat(encode("", insert(PARCEL, Tables.ABSENT, "1.00"))).endsWith("\"old\":null,\"data\":[{\"fee\":\"1.00\"}]}");
+        assertThat(encode("", Tables.delete(PARCEL, 7, null)))
+                .contains("\"DELETE\"")
+                .endsWith("\"old\":null,\"data\":[{\"id\":\"7\",\"fee\":null}]}");
+        assertThat(encode("", insert(PARCEL, Tables.ABSENT, "1.00")))
+                .endsWith("\"old\":null,\"data\":[{\"fee\":\"1.00\"}]}");
     }
 
     @Test
     void pkNamesAreInTableOrder() {
-        assertThat(encode("", insert(Tables.withKeys(PARCEL, List.of(1, 0)), 7, "1.00"))).contains("\"pkNames\":[\"id\",\"fee\"]");
-        assertThat(encode("", insert(Tables.withKeys(PARCEL, List.of()), 7, "1.00"))).contains("\"pkNames\":[]");
+        assertThat(encode("", insert(Tables.withKeys(PARCEL, List.of(1, 0)), 7, "1.00")))
+                .contains("\"pkNames\":[\"id\",\"fee\"]");
+        assertThat(encode("", insert(Tables.withKeys(PARCEL, List.of()), 7, "1.00")))
+                .contains("\"pkNames\":[]");
     }
 
     @Test
@@ -62,7 +67,8 @@ class CanalEncoderTest {
                 {"id":0,"database":"shop","table":"parcel","pkNames":null,"isDdl":true,"type":"ERASE",\
                 "es":1750000000000,"ts":1750000000140,"sql":"DROP\\nTABLE \\"parcel\\"","sqlType":null,"mysqlType":null,\
                 "data":null,"old":null,"_tidb":{"commitTs":458752000000000003}}""");
-        assertThat(encoder(EXTENDED).watermark(Tables.COMMIT.ts()).map(Codecs::text)).contains("""
+        assertThat(encoder(EXTENDED).watermark(Tables.COMMIT.ts()).map(Codecs::text))
+                .contains("""
                 {"id":0,"database":"","table":"","pkNames":null,"isDdl":false,"type":"TIDB_WATERMARK",\
                 "es":1750000000000,"ts":1750000000140,"sql":"","sqlType":null,"mysqlType":null,\
                 "data":null,"old":null,"_tidb":{"watermarkTs":458752000000000003}}""");
@@ -72,15 +78,23 @@ class CanalEncoderTest {
 
     @ParameterizedTest
     @CsvSource({
-        "TINYINT, 127, -6", "TINYINT, 128, 5", "TINYINT, , -6", "SMALLINT, 32767, 5", "SMALLINT, 32768, 4",
-        "MEDIUMINT, 9000000, 4", "INT, 2147483647, 4", "INT, 2147483648, -5",
-        "BIGINT, 9223372036854775807, -5", "BIGINT, 9223372036854775813, 3"
+        "TINYINT, 127, -6",
+        "TINYINT, 128, 5",
+        "TINYINT, , -6",
+        "SMALLINT, 32767, 5",
+        "SMALLINT, 32768, 4",
+        "MEDIUMINT, 9000000, 4",
+        "INT, 2147483647, 4",
+        "INT, 2147483648, -5",
+        "BIGINT, 9223372036854775807, -5",
+        "BIGINT, 9223372036854775813, 3"
     })
     void theSqlTypeOfAnUnsignedColumnFollowsItsValue(DataType kind, String value, int code) {
         Column column = optional("u", ColumnType.of(kind).asUnsigned());
         Table table = Tables.table("a.b", optional("id", DataType.INT), column, optional("z", DataType.JSON));
 
-        assertThat(encode("", insert(table, 1, value, null))).contains("\"sqlType\":{\"id\":4,\"u\":" + code + ",\"z\":12}");
+        assertThat(encode("", insert(table, 1, value, null)))
+                .contains("\"sqlType\":{\"id\":4,\"u\":" + code + ",\"z\":12}");
     }
 
     @Test
@@ -88,7 +102,8 @@ class CanalEncoderTest {
         Table table = Tables.table("a.b", optional("t\"", DataType.TEXT), optional("b", DataType.BLOB));
 
         assertThat(encode("", insert(table, "<a>&\"\\\t\r\n\b\0 é😀", new byte[] {0, 'A', (byte) 0x80, (byte) 0xFF})))
-                .endsWith("[{\"t\\\"\":\"\\u003ca\\u003e\\u0026\\\"\\\\\\t\\r\\n\\u0008\\u0000 é😀\",\"b\":\"\\u0000A\u0080ÿ\"}]}");
+                .endsWith(
+                        "[{\"t\\\"\":\"\\u003ca\\u003e\\u0026\\\"\\\\\\t\\r\\n\\u0008\\u0000 é😀\",\"b\":\"\\u0000A\u0080ÿ\"}]}");
     }
 
     @Test
@@ -96,7 +111,8 @@ class CanalEncoderTest {
         Table table = Tables.table("a.b", optional("b", DataType.LONGBLOB));
         RowEncoder rows = rows("", table);
 
-        assertThat(Codecs.text(rows.encode(insert(table, new Object[] {new byte[300_000]})))).endsWith(":\"" + "\\u0000".repeat(300_000) + "\"}]}");
+        assertThat(Codecs.text(rows.encode(insert(table, new Object[] {new byte[300_000]}))))
+                .endsWith(":\"" + "\\u0000".repeat(300_000) + "\"}]}");
         assertThat(Codecs.text(rows.encode(insert(table, "x")))).isEqualTo(encode("", insert(table, "x")));
     }
 
@@ -114,8 +130,10 @@ class CanalEncoderTest {
         assertThat(encode("&time-zone=+05:45&enum-as-label=true", change)).endsWith("""
                 [{"ts":"2031-04-06 01:45:00.50","zero":"0000-00-00 00:00:00","dt":"2031-04-05 20:00:00","e":"m","s":"a,c"}]}""");
         assertThat(encode("", change)).contains("\"ts\":\"2031-04-05 20:00:00.50\"", "\"e\":\"2\",\"s\":\"5\"");
-        assertThat(encode("&enum-as-label=true", insert(table, null, null, null, 0, 0))).endsWith("\"e\":\"\",\"s\":\"\"}]}");
-        FeedException failure = catchThrowableOfType(FeedException.class, () -> encode("&enum-as-label=true", insert(table, "k", null, null, 3, 0)));
+        assertThat(encode("&enum-as-label=true", insert(table, null, null, null, 0, 0)))
+                .endsWith("\"e\":\"\",\"s\":\"\"}]}");
+        FeedException failure = catchThrowableOfType(
+                FeedException.class, () -> encode("&enum-as-label=true", insert(table, "k", null, null, 3, 0)));
         assertThat(failure).hasMessage("Column 'e' has no label for its value 3.");
         assertThat(failure.culprit().map(Culprit::key)).contains("ts=k");
     }
@@ -125,8 +143,10 @@ class CanalEncoderTest {
         String option = "&only-output-updated-columns=true";
 
         assertThat(encode(option, NEW_FEE)).contains("\"old\":[{\"fee\":\"9.00\"}]");
-        assertThat(encode(option, Tables.update(PARCEL, row(7, null), row(7, "1.00")))).contains("\"old\":[{\"fee\":null}]");
-        assertThat(encode(option, Tables.update(PARCEL, row(7, null), row(7, null)))).contains("\"old\":[{}]");
+        assertThat(encode(option, Tables.update(PARCEL, row(7, null), row(7, "1.00"))))
+                .contains("\"old\":[{\"fee\":null}]");
+        assertThat(encode(option, Tables.update(PARCEL, row(7, null), row(7, null))))
+                .contains("\"old\":[{}]");
     }
 
     @Test
@@ -140,8 +160,10 @@ class CanalEncoderTest {
                 optional("v", ColumnType.of(DataType.VARCHAR, 40, 0)),
                 optional("e", ColumnType.labelled(DataType.ENUM, List.of("s", "it's"))));
 
-        assertThat(encode("&content-compatible=true", NEW_FEE)).contains("\"fee\":\"decimal(8,2)\"},\"old\":[{\"fee\":\"9.00\"}]");
-        assertThat(encode("&content-compatible=true", insert(table, new Object[6]))).contains("""
+        assertThat(encode("&content-compatible=true", NEW_FEE))
+                .contains("\"fee\":\"decimal(8,2)\"},\"old\":[{\"fee\":\"9.00\"}]");
+        assertThat(encode("&content-compatible=true", insert(table, new Object[6])))
+                .contains("""
                 {"i":"int(11)","u":"int(10) unsigned zerofill","y":"year(4)","d":"datetime(3)","v":"varchar(40)","e":"enum('s','it''s')"}""");
     }
 
@@ -151,11 +173,15 @@ class CanalEncoderTest {
         Table keyless = Tables.withKeys(PARCEL, List.of());
         String trimmed = "\"sqlType\":{\"id\":4},\"mysqlType\":{\"id\":\"int\"},\"old\":";
 
-        assertThat(encode("&delete-only-output-handle-key-columns=true", Tables.delete(PARCEL, 7, "9.00"))).endsWith(trimmed + "null,\"data\":[{\"id\":\"7\"}]}");
-        assertThat(encode("&delete-only-output-handle-key-columns=true", Tables.delete(keyless, 7, "9.00"))).contains("9.00");
-        assertThat(Codecs.text(rows(keyOnly, PARCEL).encodeKeyOnly(NEW_FEE).orElseThrow())).endsWith(trimmed + """
+        assertThat(encode("&delete-only-output-handle-key-columns=true", Tables.delete(PARCEL, 7, "9.00")))
+                .endsWith(trimmed + "null,\"data\":[{\"id\":\"7\"}]}");
+        assertThat(encode("&delete-only-output-handle-key-columns=true", Tables.delete(keyless, 7, "9.00")))
+                .contains("9.00");
+        assertThat(Codecs.text(rows(keyOnly, PARCEL).encodeKeyOnly(NEW_FEE).orElseThrow()))
+                .endsWith(trimmed + """
                 [{"id":"7"}],"data":[{"id":"7"}],"_tidb":{"commitTs":458752000000000003,"onlyHandleKey":true}}""");
-        assertThat(rows(keyOnly, keyless).encodeKeyOnly(insert(keyless, 7, null))).isEmpty();
+        assertThat(rows(keyOnly, keyless).encodeKeyOnly(insert(keyless, 7, null)))
+                .isEmpty();
         assertThat(rows(EXTENDED, PARCEL).encodeKeyOnly(NEW_FEE)).isEmpty();
     }
 

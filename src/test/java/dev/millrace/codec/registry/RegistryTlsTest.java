@@ -59,13 +59,19 @@ class RegistryTlsTest {
     @Test
     void aClientCertificateIsShown() throws IOException {
         try (MockRegistry server = start(SERVER, true)) {
-            assertThat(register(server.url() + CA + "&schema-registry-cert=cert.pem&schema-registry-key=secret(key.pem)")).isEqualTo(1);
-            assertThat(SchemaRegistry.check(SchemaRegistryTest.settings(server.url() + CA), context()).blockOptional(Codecs.LIMIT)).isPresent();
+            assertThat(register(
+                            server.url() + CA + "&schema-registry-cert=cert.pem&schema-registry-key=secret(key.pem)"))
+                    .isEqualTo(1);
+            assertThat(SchemaRegistry.check(SchemaRegistryTest.settings(server.url() + CA), context())
+                            .blockOptional(Codecs.LIMIT))
+                    .isPresent();
         }
     }
 
     private void assertRefused(String url, String reason) {
-        assertThatThrownBy(() -> register(url)).isInstanceOf(FeedException.class).hasMessageContaining(reason);
+        assertThatThrownBy(() -> register(url))
+                .isInstanceOf(FeedException.class)
+                .hasMessageContaining(reason);
     }
 
     private int register(String url) {

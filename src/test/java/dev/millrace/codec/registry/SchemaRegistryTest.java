@@ -22,8 +22,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
@@ -37,7 +37,8 @@ import reactor.core.publisher.Mono;
 import reactor.test.scheduler.VirtualTimeScheduler;
 
 class SchemaRegistryTest {
-    private static final Schema V1 = fields().requiredInt("id").requiredString("qty").endRecord();
+    private static final Schema V1 =
+            fields().requiredInt("id").requiredString("qty").endRecord();
 
     @TempDir
     Path secrets;
@@ -70,7 +71,9 @@ class SchemaRegistryTest {
 
         CompletableFuture<Integer> id = registry.register("s", V1).toFuture();
 
-        FeedException holdup = patiently("a holdup").until(registry::holdup, Optional::isPresent).orElseThrow();
+        FeedException holdup = patiently("a holdup")
+                .until(registry::holdup, Optional::isPresent)
+                .orElseThrow();
         assertThat(holdup).hasMessageContaining("HTTP " + status);
         assertThat(holdup.obstacle()).contains(new Obstacle(Obstacle.Kind.REGISTRY, server.url()));
         timers.advanceTimeBy(Duration.ofMillis(499));
@@ -102,7 +105,10 @@ class SchemaRegistryTest {
         server.hang();
         SchemaRegistry registry = client(server.url());
 
-        var ids = Flux.range(0, 100).flatMap(table -> registry.register("t" + table, V1)).collectList().toFuture();
+        var ids = Flux.range(0, 100)
+                .flatMap(table -> registry.register("t" + table, V1))
+                .collectList()
+                .toFuture();
 
         patiently("requests").until(() -> server.openRequests() == 8);
         assertThat(registry.holdup()).isEmpty();
@@ -122,9 +128,14 @@ class SchemaRegistryTest {
         server.failWith(503);
         server.allowAnyChange("s");
         SchemaRegistry registry = client(server.url());
-        List<Schema> versions = IntStream.range(0, 20).mapToObj(n -> fields().requiredInt("c" + n).endRecord()).toList();
+        List<Schema> versions = IntStream.range(0, 20)
+                .mapToObj(n -> fields().requiredInt("c" + n).endRecord())
+                .toList();
 
-        var done = Flux.fromIterable(versions).flatMap(schema -> registry.register("s", schema)).then().toFuture();
+        var done = Flux.fromIterable(versions)
+                .flatMap(schema -> registry.register("s", schema))
+                .then()
+                .toFuture();
         patiently("a holdup").until(() -> registry.holdup().isPresent());
         server.heal();
         runTimersUntil(done::isDone);
@@ -135,25 +146,34 @@ class SchemaRegistryTest {
     @Test
     void anIncompatibleSchemaNamesSubjectAndColumnAndPassesOnceAllowed() {
         SchemaRegistry registry = client(server.url());
-        Schema changed = fields().requiredInt("id").requiredInt("qty").requiredLong("more").optionalInt("fine").endRecord();
+        Schema changed = fields().requiredInt("id")
+                .requiredInt("qty")
+                .requiredLong("more")
+                .optionalInt("fine")
+                .endRecord();
         registry.register("shop_parcel-value", V1).block(Codecs.LIMIT);
 
-        FeedException failure = catchThrowableOfType(FeedException.class, () -> registry.register("shop_parcel-value", changed).block(Codecs.LIMIT));
+        FeedException failure = catchThrowableOfType(
+                FeedException.class,
+                () -> registry.register("shop_parcel-value", changed).block(Codecs.LIMIT));
 
         assertThat(failure.isRetriable()).isFalse();
         assertThat(failure.message())
                 .contains("'shop_parcel-value'")
                 .endsWith("column 'qty' changed from string to int; column 'more' was added without a default.");
         server.allowAnyChange("shop_parcel-value");
-        assertThat(registry.register("shop_parcel-value", changed).block(Codecs.LIMIT)).isEqualTo(2);
+        assertThat(registry.register("shop_parcel-value", changed).block(Codecs.LIMIT))
+                .isEqualTo(2);
     }
 
     @Test
     void aDroppedColumnAnEnvelopeAndAnotherTableAreExplainedToo() {
         Schema dropped = fields().requiredInt("id").endRecord();
 
-        assertThat(Incompatibility.explain(envelope(V1), envelope(dropped))).contains("column 'qty' was dropped and had no default");
-        assertThat(Incompatibility.explain(envelope(V1), V1)).contains("it holds the schema of another table, Envelope");
+        assertThat(Incompatibility.explain(envelope(V1), envelope(dropped)))
+                .contains("column 'qty' was dropped and had no default");
+        assertThat(Incompatibility.explain(envelope(V1), V1))
+                .contains("it holds the schema of another table, Envelope");
     }
 
     @Test
@@ -162,12 +182,14 @@ class SchemaRegistryTest {
         Files.writeString(secrets.resolve("registry"), "stale\n");
         SchemaRegistry registry = client(server.url().replace("//", "//cdc:secret(registry)@"));
 
-        FeedException failure = catchThrowableOfType(FeedException.class, () -> registry.register("s", V1).block(Codecs.LIMIT));
+        FeedException failure = catchThrowableOfType(
+                FeedException.class, () -> registry.register("s", V1).block(Codecs.LIMIT));
         Files.writeString(secrets.resolve("registry"), "pä:ss@1\n");
 
         assertThat(failure).hasMessageContaining("HTTP 401").hasMessageNotContainingAny("stale", "cdc");
         assertThat(registry.register("s", V1).block(Codecs.LIMIT)).isEqualTo(1);
-        assertThat(check(server.url().replace("//", "//cdc:p%C3%A4:ss@1@") + "/")).isEmpty();
+        assertThat(check(server.url().replace("//", "//cdc:p%C3%A4:ss@1@") + "/"))
+                .isEmpty();
     }
 
     @Test
@@ -180,7 +202,9 @@ class SchemaRegistryTest {
         try (TcpProxy proxy = TcpProxy.to(URI.create(server.url()).getPort())) {
             server.failWith(503);
             SchemaRegistry registry = client("http://" + proxy.address());
-            Thread worker = Mono.fromSupplier(Thread::currentThread).subscribeOn(registry.worker()).block(Codecs.LIMIT);
+            Thread worker = Mono.fromSupplier(Thread::currentThread)
+                    .subscribeOn(registry.worker())
+                    .block(Codecs.LIMIT);
             CompletableFuture<Integer> id = registry.register("s", V1).toFuture();
             patiently("a holdup").until(() -> registry.holdup().isPresent());
 
@@ -215,7 +239,8 @@ class SchemaRegistryTest {
     }
 
     static RegistrySettings settings(String urlAndMore) {
-        Parameters parameters = Codecs.config("schema-registry=" + urlAndMore, ReplicaConfig.DEFAULTS).sinkParameters();
+        Parameters parameters = Codecs.config("schema-registry=" + urlAndMore, ReplicaConfig.DEFAULTS)
+                .sinkParameters();
         RegistrySettings settings = RegistrySettings.read(parameters);
         parameters.finish();
         return settings;
@@ -226,6 +251,12 @@ class SchemaRegistryTest {
     }
 
     private static Schema envelope(Schema row) {
-        return SchemaBuilder.record("Envelope").fields().name("after").type().optional().type(row).endRecord();
+        return SchemaBuilder.record("Envelope")
+                .fields()
+                .name("after")
+                .type()
+                .optional()
+                .type(row)
+                .endRecord();
     }
 }
