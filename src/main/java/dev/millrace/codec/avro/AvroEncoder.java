@@ -35,7 +35,8 @@ final class AvroEncoder implements Encoder {
                             .<RowEncoder>map(both -> new AvroRowEncoder(
                                     format, schemas.keyColumns(), both.getT1(), both.getT2(), output));
                 })
-                .subscribeOn(registry.worker());
+                .subscribeOn(registry.worker())
+                .onErrorMap(FeedException::of);
     }
 
     @Override

@@ -63,20 +63,17 @@ final class CanalDecoder implements Decoder {
             return new Decoded.Nothing();
         }
         JsonNode record = JSON.readTree(value);
-        String type = record.required("type").stringValue();
+        String type = text(record, "type");
         JsonNode extension = record.path("_tidb");
         if (type.equals("TIDB_WATERMARK")) {
             return new Decoded.Watermark(extension.required("watermarkTs").longValue());
         }
-        var name = new TableName(
-                record.required("database").stringValue(),
-                record.required("table").stringValue());
+        var name = new TableName(text(record, "database"), text(record, "table"));
         long commitTs = extension.has("commitTs")
                 ? extension.required("commitTs").longValue()
                 : Tso.ofMillis(record.required("es").longValue());
         if (record.required("isDdl").booleanValue()) {
-            return new Decoded.Ddl(
-                    name, kind(type, name), record.required("sql").stringValue(), commitTs);
+            return new Decoded.Ddl(name, kind(type, name), text(record, "sql"), commitTs);
         }
         Operation operation = Operation.valueOf(type);
         Table table = table(name, record);
@@ -96,7 +93,7 @@ final class CanalDecoder implements Decoder {
         // Only sqlType is in table order.
         List<String> columns = List.copyOf(record.required("sqlType").propertyNames());
         List<String> types = columns.stream()
-                .map(column -> record.required("mysqlType").required(column).stringValue())
+                .map(column -> text(record.required("mysqlType"), column))
                 .toList();
         var shape = new Shape(
                 name,
@@ -170,6 +167,12 @@ final class CanalDecoder implements Decoder {
 
     private boolean carriesLabels(ColumnType type) {
         return format.enumAsLabel() && (type.kind() == DataType.ENUM || type.kind() == DataType.SET);
+    }
+
+    private static String text(JsonNode object, String field) {
+        return object.path(field)
+                .stringValueOpt()
+                .orElseThrow(() -> new IllegalArgumentException("'%s' is not a string.".formatted(field)));
     }
 
     private static JsonNode onlyRow(JsonNode rows) {

@@ -121,8 +121,9 @@ public final class SchemaRegistry implements AutoCloseable {
             }
             return switch (reply.status()) {
                 case 409 ->
-                    http.get(versions + "/latest")
-                            .flatMap(latest -> Mono.error(incompatible(version.subject(), schema, reply, latest)));
+                    explain(versions, schema)
+                            .defaultIfEmpty(reply.describe())
+                            .flatMap(reason -> Mono.error(incompatible(version.subject(), reason)));
                 case 422 ->
                     Mono.error(failures.fatal(
                             "refused the schema for subject '%s' with %s"
@@ -133,11 +134,14 @@ public final class SchemaRegistry implements AutoCloseable {
         });
     }
 
-    private FeedException incompatible(String subject, Schema proposed, Reply refusal, Reply latest) {
-        String reason = Optional.of(latest)
-                .filter(Reply::isOk)
-                .flatMap(reply -> Incompatibility.explain(parse(reply), proposed))
-                .orElse(refusal.describe());
+    // The refusal is what matters, so a registry that will not show its latest version only makes it less exact.
+    private Mono<String> explain(String versions, Schema proposed) {
+        return http.get(versions + "/latest")
+                .flatMap(latest -> Mono.justOrEmpty(Incompatibility.explain(parse(latest), proposed)))
+                .onErrorComplete(FeedException.class);
+    }
+
+    private FeedException incompatible(String subject, String reason) {
         return failures.fatal(
                 "refused the new schema for subject '%s' as incompatible: %s".formatted(subject, reason),
                 ("Make the consumers ready for the change, relax the subject's compatibility (PUT /config/%s with"

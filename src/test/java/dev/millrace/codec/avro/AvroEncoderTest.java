@@ -160,7 +160,7 @@ class AvroEncoderTest {
                 required("id", DataType.INT),
                 new Column("qty", ColumnType.of(DataType.INT), true, "7"),
                 new Column("roll", ColumnType.of(DataType.INT), true, "(rand() * 6)"),
-                new Column("rate", ColumnType.of(DataType.FLOAT), false, "1.5"),
+                new Column("rate", ColumnType.of(DataType.FLOAT), false, "0.1"),
                 new Column("big", ColumnType.of(DataType.BIGINT).asUnsigned(), false, "18446744073709551615"),
                 new Column("flags", ColumnType.of(DataType.BIT, 9, 0), false, "511"),
                 new Column("fee", ColumnType.of(DataType.DECIMAL, 8, 2), true, "1.00"),
@@ -173,7 +173,7 @@ class AvroEncoderTest {
         assertThat(json(record.getSchema()).at("/fields/1/type/1").stringValue())
                 .isEqualTo("null");
         assertThat(json(record.getSchema()).findValues("default"))
-                .hasToString("[7, null, 1.5, -1, \"\\u0001ÿ\", null, \"CURRENT_TIMESTAMP\"]");
+                .hasToString("[7, null, 0.1, -1, \"\\u0001ÿ\", null, \"CURRENT_TIMESTAMP\"]");
     }
 
     @Test

@@ -75,6 +75,7 @@ class CanalDecoderTest {
             "id":"7"       | "id":"7","more":"8"
             "data":[       | "data":[{"id":"6"},
             "UPDATE"       | "UPSERT"
+            "shop"         | null
             "pkNames":["id | "pkNames":["no
             decimal(8,2)   | decimal(x)
             003}}          | 003}}{}

@@ -9,7 +9,7 @@ import dev.millrace.change.FeedException;
 import dev.millrace.codec.Codecs;
 import dev.millrace.codec.FormatContext;
 import dev.millrace.config.Secrets;
-import dev.millrace.kafka.security.Identity;
+import dev.millrace.support.Identity;
 import dev.millrace.support.MockRegistry;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,6 +2,7 @@ package dev.millrace.codec.registry;
 
 import static dev.millrace.support.Waits.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.millrace.change.FeedException;
@@ -164,6 +165,14 @@ class SchemaRegistryTest {
         server.allowAnyChange("shop_parcel-value");
         assertThat(registry.register("shop_parcel-value", changed).block(Codecs.LIMIT))
                 .isEqualTo(2);
+    }
+
+    @Test
+    void aRefusalNamesItsSubjectEvenIfTheLatestVersionIsOutOfReach() {
+        server.failWith(409);
+
+        assertThatThrownBy(() -> client(server.url()).register("s", V1).block(Codecs.LIMIT))
+                .hasMessageEndingWith("subject 's' as incompatible: HTTP 409 (Injected failure).");
     }
 
     @Test
