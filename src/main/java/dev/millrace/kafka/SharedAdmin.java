@@ -16,6 +16,7 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
@@ -57,7 +58,11 @@ final class SharedAdmin implements ClusterAdmin {
 
     @Override
     public Mono<Answers<TopicDescription>> describe(Collection<String> topics) {
-        return ask(topics, admin -> admin.describeTopics(topics).topicNameValues()::get);
+        var options = new DescribeTopicsOptions().includeAuthorizedOperations(true);
+        return ask(topics, admin -> {
+            var replies = admin.describeTopics(topics, options).topicNameValues();
+            return topic -> reply(replies, topic);
+        });
     }
 
     @Override
@@ -66,7 +71,7 @@ final class SharedAdmin implements ClusterAdmin {
             var replies = admin.describeConfigs(
                             topics.stream().map(SharedAdmin::resource).toList())
                     .values();
-            return topic -> replies.get(resource(topic));
+            return topic -> reply(replies, resource(topic));
         });
     }
 
@@ -77,12 +82,8 @@ final class SharedAdmin implements ClusterAdmin {
             creatingUntil = System.nanoTime() + idleTimeout.toNanos();
             var result = admin.createTopics(topics, options);
             var outcomes = result.values();
-            return topic -> Objects.requireNonNull(outcomes.get(topic))
-                    .thenApply(created -> result.config(topic)
-                            .toCompletionStage()
-                            .exceptionally(denied -> new Config(List.of()))
-                            .toCompletableFuture()
-                            .join());
+            return topic ->
+                    reply(outcomes, topic).then(reply(result.config(topic)).onErrorReturn(new Config(List.of())));
         });
     }
 
@@ -146,13 +147,12 @@ final class SharedAdmin implements ClusterAdmin {
         return new Client(admin, ClientMetrics.connections(admin.metrics()));
     }
 
-    private <T> Mono<Answers<T>> ask(
-            Collection<String> topics, Function<Admin, Function<String, KafkaFuture<T>>> request) {
+    private <T> Mono<Answers<T>> ask(Collection<String> topics, Function<Admin, Function<String, Mono<T>>> request) {
         record Answer<V>(
                 String topic, @Nullable V value, @Nullable Throwable error) {}
         return admin().map(request)
                 .flatMapMany(replies -> Flux.fromIterable(topics)
-                        .concatMap(topic -> reply(replies.apply(topic))
+                        .concatMap(topic -> replies.apply(topic)
                                 .map(value -> new Answer<>(topic, value, null))
                                 .onErrorResume(error -> Mono.just(new Answer<>(topic, null, error)))))
                 .collect(() -> new Answers<T>(new HashMap<>(), new HashMap<>()), (answers, answer) -> {
@@ -162,6 +162,10 @@ final class SharedAdmin implements ClusterAdmin {
                         answers.errors().put(answer.topic(), answer.error());
                     }
                 });
+    }
+
+    private static <K, T> Mono<T> reply(Map<K, KafkaFuture<T>> futures, K key) {
+        return reply(Objects.requireNonNull(futures.get(key)));
     }
 
     /** A reply that nobody waits for any more is dropped, even if it is an error. */

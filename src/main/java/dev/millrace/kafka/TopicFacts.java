@@ -12,17 +12,19 @@ import org.apache.kafka.common.config.TopicConfig;
  *
  * @param leaders a broker id for each partition
  * @param maxBytes its {@code max.message.bytes}; empty where the user may not read its configuration
+ * @param writable false only if the brokers say that the user may not write to it
  */
-public record TopicFacts(String name, String id, List<Integer> leaders, OptionalInt maxBytes, boolean compacted) {
+public record TopicFacts(
+        String name, String id, List<Integer> leaders, OptionalInt maxBytes, boolean compacted, boolean writable) {
 
-    public static TopicFacts of(String name, String id, List<Integer> leaders, Config config) {
+    public static TopicFacts of(String name, String id, List<Integer> leaders, Config config, boolean writable) {
         OptionalInt maxBytes = value(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG).stream()
                 .mapToInt(Integer::parseInt)
                 .findAny();
         boolean compacted = value(config, TopicConfig.CLEANUP_POLICY_CONFIG)
                 .filter(policy -> policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT))
                 .isPresent();
-        return new TopicFacts(name, id, leaders, maxBytes, compacted);
+        return new TopicFacts(name, id, leaders, maxBytes, compacted, writable);
     }
 
     public int partitions() {

@@ -124,14 +124,16 @@ public final class TopicFinder implements Disposable {
                 continue;
             }
             Throwable error = Objects.requireNonNull(answers.errors().get(search.topic()));
-            boolean unknown = TopicLookup.isUnknown(error);
-            if (unknown && search.isCreating()) {
-                missing.add(search);
-            }
-            if (unknown || TopicLookup.isLeaderless(error)) {
-                search.lost();
-                search.retryLater(now(), unknown ? "Kafka does not know the topic." : "A partition has no leader.");
-                listener.invisible(search.topic());
+
+            if (TopicLookup.isUnknown(error)) {
+                if (search.isCreating()) {
+                    missing.add(search);
+                }
+                search.retryLater(now(), "Kafka does not know the topic.");
+                lose(search);
+            } else if (TopicLookup.isLeaderless(error)) {
+                search.retrySoon(now(), "A partition has no leader.");
+                lose(search);
             } else {
                 afterError(search, KafkaFailures.ofLookup(cluster, search.topic(), error));
             }
@@ -142,12 +144,17 @@ public final class TopicFinder implements Disposable {
         return missing;
     }
 
+    private void lose(TopicSearch search) {
+        search.lost();
+        listener.invisible(search.topic());
+    }
+
     private Mono<Void> create(List<TopicSearch> missing) {
         if (now() < throttledUntil) {
             missing.forEach(this::afterThrottling);
             return Mono.empty();
         }
-        // Those that do not fit are due again, and older than these, by the next round.
+        missing.stream().skip(shape.perRequest()).forEach(search -> search.retryNow(now()));
         List<TopicSearch> batch = missing.stream().limit(shape.perRequest()).toList();
         return ask(
                         batch,
@@ -175,8 +182,10 @@ public final class TopicFinder implements Disposable {
     }
 
     private void afterError(TopicSearch search, FeedException failure) {
-        search.retryLater(now(), failure.message());
-        if (!failure.isRetriable()) {
+        if (failure.isRetriable()) {
+            search.retrySoon(now(), failure.message());
+        } else {
+            search.retryLater(now(), failure.message());
             listener.refused(search.topic(), failure);
         }
     }

@@ -4,9 +4,11 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -59,12 +61,24 @@ public final class TopicLookup {
                         .toList();
                 Config config = configs.values().getOrDefault(topic, new Config(List.of()));
                 found.values()
-                        .put(topic, TopicFacts.of(topic, description.topicId().toString(), leaders, config));
+                        .put(
+                                topic,
+                                TopicFacts.of(
+                                        topic,
+                                        description.topicId().toString(),
+                                        leaders,
+                                        config,
+                                        isWritable(description)));
             } else {
                 found.errors().put(topic, error);
             }
         });
         return found;
+    }
+
+    private static boolean isWritable(TopicDescription topic) {
+        Set<AclOperation> allowed = topic.authorizedOperations();
+        return allowed == null || !allowed.contains(AclOperation.DESCRIBE) || allowed.contains(AclOperation.WRITE);
     }
 
     private static boolean isLed(TopicDescription topic) {

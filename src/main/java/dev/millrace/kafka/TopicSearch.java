@@ -86,10 +86,25 @@ public final class TopicSearch {
         visible = false;
     }
 
+    void retryNow(long now) {
+        backOff = FIRST_POLL;
+        dueAt = now;
+    }
+
+    /** For what should pass soon, such as an election or an outage. */
+    void retrySoon(long now, String error) {
+        retryWithin(URGENT_POLL, now, error);
+    }
+
+    /** For what may last, such as a deletion. */
     void retryLater(long now, String error) {
+        retryWithin(urgent ? URGENT_POLL : AUDIT, now, error);
+    }
+
+    private void retryWithin(long longest, long now, String error) {
         lastError = error;
         lookedAt = now;
-        dueAt = now + Math.min(backOff, urgent ? URGENT_POLL : AUDIT);
+        dueAt = now + Math.min(backOff, longest);
         backOff = Math.min(2 * backOff, AUDIT);
     }
 }

@@ -118,6 +118,9 @@ final class ClusterCheck {
             warnedOfLimit = true;
             warn(topics.assumedLimitWarning(facts.name()));
         }
+        if (!facts.writable()) {
+            report(TopicFailures.readOnly(facts.name()));
+        }
         if (facts.compacted() && !options.format().traits().keyed()) {
             report(TopicFailures.compacted(facts.name(), "this protocol's records"));
         }
@@ -128,7 +131,7 @@ final class ClusterCheck {
         Throwable error = created.errors().get(topic);
         if (config != null) {
             checkExisting(
-                    TopicFacts.of(topic, "", Collections.nCopies(topics.shape().partitions(), 0), config));
+                    TopicFacts.of(topic, "", Collections.nCopies(topics.shape().partitions(), 0), config, true));
             topics.shape().replicationFactor().ifPresent(replicas -> checkReplicas(replicas, config));
         } else if (error != null && !(error instanceof TopicExistsException)) {
             report(KafkaFailures.ofCreation(options.cluster().name(), topic, error));

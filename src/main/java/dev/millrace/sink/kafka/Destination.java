@@ -36,6 +36,7 @@ final class Destination {
     private Stage stage = Stage.FINDING;
     private long stageSince;
     private TopicLedger.@Nullable Entry pinned;
+    private boolean recorded;
     private @Nullable TopicFacts facts;
     private @Nullable FeedException refusal;
     private int maxBytes;
@@ -48,6 +49,7 @@ final class Destination {
         this.name = name;
         this.search = search;
         this.pinned = pinned;
+        this.recorded = pinned != null;
         this.stageSince = now;
     }
 
@@ -74,13 +76,22 @@ final class Destination {
         }
     }
 
-    /** The topic as the ledger has it, if it does. */
+    /** The topic as the feed first saw it, if it has. */
     TopicLedger.@Nullable Entry pinned() {
         return pinned;
     }
 
     void pin(TopicLedger.Entry entry) {
         pinned = entry;
+    }
+
+    /** Whether the ledger has it. */
+    boolean isRecorded() {
+        return recorded;
+    }
+
+    void markRecorded() {
+        recorded = true;
     }
 
     /** The count over which rows are spread. It never follows the topic's growth, which would move keys. */

@@ -116,14 +116,17 @@ final class Destinations implements TopicFinder.Listener {
         for (TopicFacts facts : found) {
             Destination topic = named(facts.name());
             TopicLedger.Entry pinned = topic.pinned();
-            if (pinned != null && (!pinned.topicId().equals(facts.id()) || facts.partitions() < pinned.partitions())) {
+            if (pinned != null && !pinned.topicId().equals(facts.id())) {
                 refused(facts.name(), TopicFailures.replaced(facts.name()));
-                continue;
-            }
-            update(topic, facts);
-            if (topic.stage() == Stage.FINDING) {
-                topic.enter(Stage.RESERVING, loop.now());
-                arrived.add(topic);
+            } else if (pinned != null && facts.partitions() < pinned.partitions()) {
+                // A topic cannot shrink, so the broker that answered is behind.
+                invisible(facts.name());
+            } else {
+                update(topic, facts);
+                if (topic.stage() == Stage.FINDING) {
+                    topic.enter(Stage.RESERVING, loop.now());
+                    arrived.add(topic);
+                }
             }
         }
         admit(arrived);
@@ -199,12 +202,16 @@ final class Destinations implements TopicFinder.Listener {
             Optional<FeedException> refusal = reservation.admit(topic);
             if (refusal.isPresent()) {
                 capReached = refusal.get();
-            } else if (topic.pinned() != null) {
+            } else if (topic.isRecorded()) {
                 warmer.warm(topic);
             } else {
-                TopicFacts facts = requireNonNull(topic.facts());
-                entries.add(new TopicLedger.Entry(facts.name(), facts.id(), options.partitionsToUse(facts)));
                 topic.enter(Stage.RECORDING, loop.now());
+                if (topic.pinned() == null) {
+                    TopicFacts facts = requireNonNull(topic.facts());
+                    var entry = new TopicLedger.Entry(facts.name(), facts.id(), options.partitionsToUse(facts));
+                    topic.pin(entry);
+                    entries.add(entry);
+                }
             }
         }
         if (!entries.isEmpty()) {
@@ -214,7 +221,7 @@ final class Destinations implements TopicFinder.Listener {
 
     private void recorded(TopicLedger.Entry entry) {
         Destination topic = named(entry.topic());
-        topic.pin(entry);
+        topic.markRecorded();
         if (topic.stage() == Stage.RECORDING) {
             warmer.warm(topic);
         }

@@ -173,8 +173,8 @@ final class KafkaSink implements Sink {
             log.warn("The Kafka producer did not close cleanly", e);
         }
         release.doFinally(signal -> {
-                    loop.scheduler().dispose();
                     closed.tryEmitEmpty();
+                    loop.scheduler().dispose();
                 })
                 .subscribe(null, error -> log.warn("The Kafka admin client did not close cleanly", error));
     }

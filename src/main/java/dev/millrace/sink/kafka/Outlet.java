@@ -75,6 +75,10 @@ final class Outlet {
         return sender == null ? 0 : sender.splits();
     }
 
+    int failedLogins() {
+        return sender == null ? 0 : sender.failedLogins();
+    }
+
     /** Keeps batches well under a topic's limit, since their compressed size is only estimated. */
     void respect(int topicLimit) {
         if (batchBytes > topicLimit / 2) {

@@ -41,6 +41,7 @@ final class ReactorSender implements RecordSender {
     private final Sinks.Many<List<Outgoing>> input = Sinks.many().unicast().onBackpressureBuffer();
     private final FailStopProducer producer;
     private final IntSupplier splits;
+    private final IntSupplier failedLogins;
     private final KafkaSender<byte[], byte[]> sender;
     private final Disposable results;
 
@@ -55,6 +56,7 @@ final class ReactorSender implements RecordSender {
             throw KafkaFailures.ofCluster(cluster, e);
         }
         this.splits = ClientMetrics.counter(producer.metrics(), "batch-split-total");
+        this.failedLogins = ClientMetrics.counter(producer.metrics(), "failed-authentication-total");
         lease.track(clientId, ClientMetrics.connections(producer.metrics()));
         this.sender = KafkaSender.create(
                 new ThisProducer(),
@@ -93,6 +95,11 @@ final class ReactorSender implements RecordSender {
     @Override
     public int splits() {
         return splits.getAsInt();
+    }
+
+    @Override
+    public int failedLogins() {
+        return failedLogins.getAsInt();
     }
 
     @Override

@@ -32,6 +32,9 @@ interface RecordSender {
     /** How often a batch was split because a broker found it too large. */
     int splits();
 
+    /** How often a broker has refused its login. */
+    int failedLogins();
+
     /** Gives up what is in flight. It blocks until the producer's threads end. */
     void close();
 }

@@ -48,7 +48,7 @@ final class SinkEngine {
                 loop, router, selection, encoder, options.format().traits().ddlToAllPartitions(), destinations, outlet);
         this.watermarks =
                 new Watermarks(loop, options.watermarkInterval(), () -> storedTs, encoder, destinations, outlet);
-        this.watchman = new Watchman(loop, options.topics(), destinations, outlet);
+        this.watchman = new Watchman(loop, options, destinations, outlet);
     }
 
     void start() {

@@ -86,6 +86,13 @@ final class TopicFailures {
                 "Create the topic, or remove auto-create-topic=false.");
     }
 
+    static FeedException readOnly(String topic) {
+        return FeedException.fatal(
+                ErrorCode.KAFKA_CONFIG,
+                "The feed's user may not write to topic '%s'.".formatted(topic),
+                "Grant it Write on the topic.");
+    }
+
     static FeedException store() {
         return FeedException.retriable(
                 ErrorCode.STORE_FAILED,

@@ -27,15 +27,18 @@ final class Watchman {
     private static final long SPLITTING_PATIENCE = Duration.ofSeconds(3).toNanos();
 
     private final SinkLoop loop;
+    private final String cluster;
     private final TopicOptions options;
     private final Destinations destinations;
     private final Outlet outlet;
     private Optional<FeedException> last = Optional.empty();
     private int splitsBeforeStuck;
+    private int failedLoginsAtLastLook;
 
-    Watchman(SinkLoop loop, TopicOptions options, Destinations destinations, Outlet outlet) {
+    Watchman(SinkLoop loop, SinkOptions sink, Destinations destinations, Outlet outlet) {
         this.loop = loop;
-        this.options = options;
+        this.cluster = sink.cluster().name();
+        this.options = sink.topics();
         this.destinations = destinations;
         this.outlet = outlet;
     }
@@ -46,6 +49,7 @@ final class Watchman {
         List<Partition> stuck = outlet.stuck();
         stuck.forEach(partition -> destinations.recheck(partition.destination()));
         endEndlessSplitting(stuck);
+        endRefusedLogins(stuck);
         dropHopelessWatermarks(stuck);
         destinations.all().forEach(topic -> timeWait(topic, pulse));
         last = unreachable(pulse).or(() -> cap).or(() -> blamed(stuck)).or(this::awaited);
@@ -75,6 +79,16 @@ final class Watchman {
                 && loop.now() - oldest.get().movedAt() >= SPLITTING_PATIENCE) {
             throw TopicFailures.splitsWithoutEnd(oldest.get().destination());
         }
+    }
+
+    /** A producer that has its metadata retries a refused login for ever. A new one tells why it is refused. */
+    private void endRefusedLogins(List<Partition> stuck) {
+        int failedLogins = outlet.failedLogins();
+        if (failedLogins > failedLoginsAtLastLook && !stuck.isEmpty()) {
+            throw KafkaFailures.waitingForBroker(
+                    cluster, "The producer could not log in to Kafka at %s again.".formatted(cluster));
+        }
+        failedLoginsAtLastLook = failedLogins;
     }
 
     /** Nothing expires in the producer, so only a new one is rid of the watermarks for a topic that is gone. */
