@@ -56,6 +56,12 @@ public record Feed(Api api, String id) {
         return await("be " + state, status -> status.state().equals(state));
     }
 
+    public Status awaitWarning(String waitingOn) {
+        return await(
+                "warn about the " + waitingOn,
+                status -> status.state().equals("warning") && status.waitingOn().equals(waitingOn));
+    }
+
     /** Returns once the checkpoint claims everything committed before this call, which the oracles can then check. */
     public Status awaitCaughtUp() {
         return awaitCheckpoint(Instant.now());

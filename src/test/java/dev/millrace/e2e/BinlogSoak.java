@@ -1,0 +1,84 @@
+package dev.millrace.e2e;
+
+import static dev.millrace.e2e.Figures.scaled;
+import static dev.millrace.support.Waits.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.support.kafka.KafkaCluster;
+import dev.millrace.support.load.Backlog;
+import dev.millrace.support.mysql.Flavour;
+import dev.millrace.support.mysql.MySqlServer;
+import dev.millrace.support.mysql.OnEachFlavour;
+import dev.millrace.support.node.Feed;
+import dev.millrace.support.node.FeedRequest;
+import dev.millrace.support.node.JarNode;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The jar from a binlog into one broker: its speed, its memory and its crashes. */
+class BinlogSoak {
+
+    @AutoClose
+    private final Figures figures = new Figures();
+
+    @OnEachFlavour
+    void backlog(Flavour flavour) {
+        pass(flavour, "-Xmx2g", scaled(2_000_000), 100);
+    }
+
+    @OnEachFlavour
+    void largeTransaction(Flavour flavour) {
+        int rows = scaled(3_000_000);
+        pass(flavour, "-Xmx256m", rows, rows);
+    }
+
+    @Test
+    void crashes() {
+        try (JarNode node = new JarNode(JarNode.QUICK_START).start()) {
+            Crashes.run(node, scaled(30)).forEach(outcome -> figures.show("delivered", outcome));
+        }
+    }
+
+    /** The rows are written while the feed is paused, so the node's JVM meets them cold. */
+    private void pass(Flavour flavour, String heap, int rows, int rowsPerTransaction) {
+        try (MySqlServer mysql = flavour.start("--innodb-buffer-pool-size=1G");
+                KafkaCluster kafka = KafkaCluster.of(1).start();
+                JarNode node = new JarNode(heap, "-XX:+ExitOnOutOfMemoryError").start()) {
+            var backlog = new Backlog(mysql, rows);
+            var request = FeedRequest.of("backlog", mysql.sourceUri(), backlog.schema(), kafka.bootstrap())
+                    .with("partition-num=4&topic-config.message.timestamp.type=LogAppendTime");
+            Feed feed = node.api().create(request);
+            feed.pause();
+            backlog.write(rowsPerTransaction);
+
+            Duration cpuBefore = cpu(node);
+            Duration untilCaughtUp = Stage.timed(() -> {
+                feed.resume();
+                // Seldom, as the node answers with the cores that are being measured.
+                patiently("the rows").pollInterval(Duration.ofSeconds(1)).until(() -> isDone(feed.status(), rows));
+            });
+            Duration cpu = cpu(node).minus(cpuBefore);
+            feed.awaitCaughtUp();
+            Duration firstToLast = backlog.assertDelivered(kafka.reader(List.of(request.topicOf(Backlog.TABLE))));
+
+            figures.show(flavour + " rows, all checked", rows);
+            figures.show(flavour + " resume until the last acknowledgement", untilCaughtUp);
+            figures.show(flavour + " first to last record", firstToLast);
+            figures.show(flavour + " rows/s", rows * 1000L / firstToLast.toMillis());
+            figures.show(
+                    flavour + " CPU per million rows",
+                    cpu.multipliedBy(1_000_000).dividedBy(rows));
+        }
+    }
+
+    private static boolean isDone(Feed.Status status, int rows) {
+        assertThat(status.state()).as("%s", status).isNotEqualTo("failed");
+        return status.number("rows_total") >= rows;
+    }
+
+    private static Duration cpu(JarNode node) {
+        return node.process().info().totalCpuDuration().orElseThrow();
+    }
+}
