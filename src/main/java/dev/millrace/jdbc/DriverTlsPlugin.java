@@ -2,6 +2,7 @@ package dev.millrace.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import java.sql.SQLException;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.TrustManager;
@@ -13,11 +14,14 @@ import org.mariadb.jdbc.plugin.TlsSocketPlugin;
 /** Gives MariaDB Connector/J a {@link Tls}, as its own options take a client key only from a key store file. */
 public final class DriverTlsPlugin implements TlsSocketPlugin {
 
-    static final String TYPE = "millrace";
+    private static final String TYPE = "millrace";
 
     /** The driver makes its plugins through {@code ServiceLoader}, so the settings travel in its configuration. */
-    static void attach(Configuration configuration, Tls tls) {
-        configuration.nonMappedOptions().put(TYPE, tls);
+    static Configuration.Builder configure(Tls tls) throws SQLException {
+        // Only a parsed configuration has room for options of our own.
+        Configuration blank = Configuration.parse("jdbc:mariadb://");
+        blank.nonMappedOptions().put(TYPE, tls);
+        return blank.toBuilder().tlsSocketType(TYPE);
     }
 
     @Override

@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.Driver;
 
-/** Opens JDBC connections to MySQL and MariaDB. No URL is parsed, so no text of a user's can become a driver option. */
+/** Opens JDBC connections to MySQL and MariaDB. No text of a user's goes into a URL, where it could be an option. */
 public final class MySqlConnections {
 
     private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
@@ -15,9 +15,7 @@ public final class MySqlConnections {
 
     /** Blocks. The session is in UTC and has no SQL mode, whatever the server's defaults. */
     public static Connection open(Login login) throws SQLException {
-        Configuration configuration = Configuration.parse(
-                        "jdbc:mariadb://") // Only a parsed one has room for the TLS settings.
-                .toBuilder()
+        Configuration configuration = DriverTlsPlugin.configure(login.tls())
                 .addHost(Tls.bare(login.host().name()), login.host().port())
                 .user(login.user())
                 .password(login.password())
@@ -25,7 +23,6 @@ public final class MySqlConnections {
                 .socketTimeout(READ_TIMEOUT_MILLIS)
                 .tcpKeepAlive(true)
                 .sslMode(driverMode(login.sslMode()))
-                .tlsSocketType(DriverTlsPlugin.TYPE)
                 // Without TLS, caching_sha2_password encrypts the password with the server's public key.
                 .allowPublicKeyRetrieval(true)
                 // A server may neither read this machine's files nor send us on to another host.
@@ -35,7 +32,6 @@ public final class MySqlConnections {
                 .forceConnectionTimeZoneToSession(false)
                 .initSql("SET time_zone = '+00:00', sql_mode = '', sql_select_limit = 18446744073709551615")
                 .build();
-        DriverTlsPlugin.attach(configuration, login.tls());
         return Driver.connect(configuration);
     }
 

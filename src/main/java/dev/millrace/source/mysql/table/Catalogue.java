@@ -8,7 +8,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -105,11 +104,11 @@ public final class Catalogue {
         });
     }
 
-    // Only for "=" does MariaDB go straight to a table, without listing the others.
+    // For "=" MariaDB goes straight to that one name. It would also turn IN ('a', 'A') into "=", but for the ''.
     private String oneOf(Function<TableName, String> part, List<String> arguments) {
         List<String> values = names.stream().map(part).distinct().toList();
         arguments.addAll(values);
-        return values.size() == 1 ? " = ?" : " IN (" + String.join(", ", Collections.nCopies(values.size(), "?")) + ")";
+        return values.size() == 1 ? " = ?" : " IN (" + "?, ".repeat(values.size()) + "'')";
     }
 
     private static void query(Connection connection, String sql, List<String> arguments, RowReader reader)

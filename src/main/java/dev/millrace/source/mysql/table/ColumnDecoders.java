@@ -48,7 +48,10 @@ final class ColumnDecoders {
             case STRING -> fixedString(column);
             case VARCHAR, VARCHAR_COMPRESSED -> variableString(column);
             case BLOB, BLOB_COMPRESSED -> blob(column);
-            case GEOMETRY -> plain(DataType.GEOMETRY, string(column, within(1, 4, metadata), ServerCharset.BINARY));
+            case GEOMETRY ->
+                new ColumnDecoder(
+                        ColumnType.of(DataType.GEOMETRY, column.geometryType(), 0),
+                        string(column, within(1, 4, metadata), ServerCharset.BINARY));
             case VECTOR -> plain(DataType.LONGBLOB, string(column, within(1, 4, metadata), ServerCharset.BINARY));
             case JSON ->
                 plain(DataType.JSON, (in, out) -> BinaryJson.print(in.slice(in.littleEndian(Integer.BYTES)), out));

@@ -16,13 +16,13 @@ record DeclaredColumn(
         ColumnType type,
         @Nullable PluginType plugin,
         boolean nullable,
-        @Nullable String defaultValue,
+        DeclaredDefault defaultValue,
         boolean virtual,
         boolean inPrimaryKey,
         boolean oldTemporal) {
 
     Column column() {
-        return new Column(name, type, nullable, defaultValue);
+        return defaultValue.of(name, type, nullable);
     }
 
     DeclaredColumn asJson() {

@@ -8,7 +8,6 @@ import dev.millrace.change.UniqueKey;
 import dev.millrace.jdbc.Identifiers;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -24,7 +23,8 @@ final class DeclaredTable {
 
     private final NavigableMap<Integer, String> order = new TreeMap<>();
     private final Map<String, DeclaredColumn> columns = new HashMap<>();
-    private final Map<String, NavigableMap<Integer, String>> keys = new LinkedHashMap<>();
+    // By name: the catalogue keeps no stable order, and a table's handle key must not change from run to run.
+    private final Map<String, NavigableMap<Integer, String>> keys = new TreeMap<>();
 
     void addColumn(int position, DeclaredColumn column) {
         order.put(position, column.name());

@@ -7,6 +7,7 @@ import java.util.List;
  *
  * @param metadata the type's metadata, little-endian; for STRING, ENUM and SET the size in bytes
  * @param collation 0 for a type that has none
+ * @param geometryType the code of well-known binary, such as 1 for POINT, or 0 for any
  */
 record LoggedColumn(
         String name,
@@ -15,4 +16,5 @@ record LoggedColumn(
         boolean nullable,
         boolean unsigned,
         int collation,
+        int geometryType,
         List<String> labels) {}

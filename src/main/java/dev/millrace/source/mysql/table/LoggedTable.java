@@ -17,6 +17,7 @@ final class LoggedTable {
     private static final int NAMES = 4;
     private static final int SET_LABELS = 5;
     private static final int ENUM_LABELS = 6;
+    private static final int GEOMETRY_TYPES = 7;
     private static final int PRIMARY_KEY = 8;
     private static final int PRIMARY_KEY_WITH_PREFIXES = 9;
     private static final int LABEL_DEFAULT_CHARSET = 10;
@@ -63,6 +64,7 @@ final class LoggedTable {
                     in.bit(nullable, column),
                     unsigned[column],
                     collations[column],
+                    types[column] == LogType.GEOMETRY ? field(GEOMETRY_TYPES).packed() : 0,
                     readLabels(types[column], collations[column], charsets)));
         }
         readPrimaryKey();

@@ -62,8 +62,9 @@ final class TableDecoderFactory {
                     && !keyNames.contains(column.name());
             fields.add(new TableDecoder.Field(column.name(), decoder.reader(), hidden, column.type() == LogType.JSON));
             if (!hidden) {
-                String defaultValue = match.map(DeclaredColumn::defaultValue).orElse(null);
-                columns.add(new Column(column.name(), decoder.type(), column.nullable(), defaultValue));
+                DeclaredDefault defaultValue =
+                        match.map(DeclaredColumn::defaultValue).orElse(DeclaredDefault.NONE);
+                columns.add(defaultValue.of(column.name(), decoder.type(), column.nullable()));
                 match.ifPresent(found -> confirmed.add(column.name()));
             }
         }
