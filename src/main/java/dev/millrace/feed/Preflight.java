@@ -91,9 +91,6 @@ public final class Preflight {
         } else if (!ineligible.isEmpty() && keyless(config) == Keyless.IGNORE) {
             warnings.add("These tables have no key, and their rows are left out: " + named(ineligible) + ".");
         }
-        if (source.problems().isEmpty() && source.tables().isEmpty()) {
-            warnings.add("No table that the source's user can see matches filter.rules yet.");
-        }
         Optional.ofNullable(source.start())
                 .flatMap(checkpoint -> targetProblem(config, start, checkpoint))
                 .ifPresent(problems::add);
