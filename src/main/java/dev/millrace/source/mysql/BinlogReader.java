@@ -18,6 +18,7 @@ import dev.millrace.source.mysql.server.LogSearch;
 import dev.millrace.source.mysql.server.Server;
 import dev.millrace.source.mysql.table.TableDecoders;
 import dev.millrace.source.mysql.transaction.Assembler;
+import dev.millrace.source.mysql.transaction.EventDecoders;
 import dev.millrace.source.mysql.transaction.PrepareNotSeenException;
 import dev.millrace.source.mysql.transaction.StagingArea;
 import dev.millrace.source.mysql.wire.Connections;
@@ -132,8 +133,7 @@ final class BinlogReader implements ReadListener {
             // Nothing is lost unless that XA transaction commits, and then the feed stops there.
             log.warn("The log from {}, where an XA transaction was prepared, is purged", from.text(), e);
             from = progress.delivered().resumable();
-            filesBack = 0;
-            fromOldestFile = false;
+            fromOldestFile = filesBack > 0;
         } finally {
             delivered = progress.delivered();
         }
@@ -141,7 +141,8 @@ final class BinlogReader implements ReadListener {
 
     private void follow(Server server, Progress progress) throws IOException {
         Session session = server.session();
-        var decoders = new TableDecoders(server.settings().isMariaDb(), side, context.selection());
+        var tables = new TableDecoders(server.settings().isMariaDb(), side, context.selection());
+        var decoders = new EventDecoders(tables, server.settings().lowersNames());
         try (EventStream stream = Dump.follow(session, from, readerId, checksums(), this);
                 var assembler = new Assembler(stream, progress, context, emitter, decoders, staging)) {
             if (fromOldestFile) {
@@ -178,6 +179,11 @@ final class BinlogReader implements ReadListener {
     private void raiseClockAtEnd(FileOffset reached, Assembler assembler) throws IOException {
         emitter.flush();
         Server server = side.server();
+        if (!server.settings().identity().equals(reached.server())) {
+            // A former primary that stays up looks like a healthy server on which nothing happens.
+            throw new SocketException("The address now leads to another server, "
+                    + server.settings().identity());
+        }
         long clock = server.settledClockMillis();
         if (server.endOfFiles().equals(reached)) {
             emitter.idle(clock, assembler.position());

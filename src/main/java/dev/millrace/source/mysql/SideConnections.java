@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The two connections on which a reader asks questions while its own carries the log: one for the server's clock, one
- * for the catalogue. Each opens when needed and closes after a short rest, before a server or a firewall drops it.
+ * for the catalogue. Each opens when needed and closes after a short rest, before a server or a firewall drops it. The
+ * first is renewed as often even while in use, so that it shows which server the address leads to now.
  */
 final class SideConnections implements Queries, AutoCloseable {
 
@@ -20,7 +21,7 @@ final class SideConnections implements Queries, AutoCloseable {
     private final Connections connections;
     private final Failures failures;
     private @Nullable Server server;
-    private long serverUsed;
+    private long serverOpened;
     private @Nullable Connection catalogue;
     private long catalogueUsed;
 
@@ -33,8 +34,8 @@ final class SideConnections implements Queries, AutoCloseable {
         closeRested();
         if (server == null) {
             server = Server.of(connections.session());
+            serverOpened = System.nanoTime();
         }
-        serverUsed = System.nanoTime();
         return server;
     }
 
@@ -55,7 +56,7 @@ final class SideConnections implements Queries, AutoCloseable {
 
     void closeRested() {
         long now = System.nanoTime();
-        if (now - serverUsed > REST_NANOS) {
+        if (now - serverOpened > REST_NANOS) {
             closeServer();
         }
         if (now - catalogueUsed > REST_NANOS) {

@@ -51,7 +51,7 @@ public record DomainPositions(List<Gtid.Mariadb> last) implements Cursor {
         return gtids;
     }
 
-    /** Whether a server with this {@code gtid_binlog_state} has logged every one of these transactions. */
+    /** Whether each of these transactions is one of {@code state}, or an earlier one of the same server. */
     public boolean isWithin(List<Gtid.Mariadb> state) {
         return last.stream().allMatch(ours -> state.stream().anyMatch(theirs -> reaches(theirs, ours)));
     }

@@ -52,10 +52,18 @@ public final class GtidSet implements Cursor {
         return new GtidSet(sets, 0, null);
     }
 
-    public boolean isWithin(GtidSet other) {
+    public boolean isEmpty() {
+        return earlier.isEmpty() && runEnd == null;
+    }
+
+    public GtidSet union(GtidSet other) {
         SortedMap<Origin, Intervals> union = other.whole();
         whole().forEach((origin, numbers) -> union.merge(origin, numbers, Intervals::union));
-        return union.equals(other.whole());
+        return new GtidSet(union, 0, null);
+    }
+
+    public boolean isWithin(GtidSet other) {
+        return union(other).equals(other);
     }
 
     @Override

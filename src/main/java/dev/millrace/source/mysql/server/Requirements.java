@@ -65,8 +65,7 @@ public final class Requirements {
             advice.add("Amazon RDS purges the binlog by a setting of its own, by default at once. Unless you have, run "
                     + "CALL mysql.rds_set_configuration('binlog retention hours', 168);");
         }
-        if (!server.is("read_only", "OFF")
-                && (server.is("log_slave_updates", "OFF") || server.is("log_replica_updates", "OFF"))) {
+        if (server.hidesReplicatedWrites()) {
             advice.add("The server is read-only like a replica, but its binlog leaves out what it replicates. "
                     + "Start it with log_replica_updates (on MariaDB, log_slave_updates).");
         }

@@ -6,6 +6,7 @@ import dev.millrace.change.Obstacle;
 import dev.millrace.source.mysql.position.Cursor;
 import dev.millrace.source.mysql.position.DomainPositions;
 import dev.millrace.source.mysql.position.FileOffset;
+import dev.millrace.source.mysql.position.Gtid;
 import dev.millrace.source.mysql.position.GtidSet;
 import dev.millrace.source.mysql.wire.Session;
 import java.io.IOException;
@@ -95,9 +96,15 @@ public record Server(Session session, Settings settings) {
     }
 
     private boolean hasLogged(Cursor position) throws IOException {
-        return position instanceof DomainPositions domains
-                ? domains.isWithin(DomainPositions.parseList(session.value("SELECT @@global.gtid_binlog_state")))
-                : ((GtidSet) position).isWithin(executed());
+        if (!(position instanceof DomainPositions domains)) {
+            return ((GtidSet) position).isWithin(executed());
+        }
+        List<Gtid.Mariadb> known = DomainPositions.parseList(session.value("SELECT @@global.gtid_binlog_state"));
+        if (!settings.hidesReplicatedWrites()) {
+            // A replica made from a backup has never logged a domain that was quiet since.
+            known.addAll(DomainPositions.parseList(session.value("SELECT @@global.gtid_slave_pos")));
+        }
+        return domains.isWithin(known);
     }
 
     private GtidSet executed() throws IOException {

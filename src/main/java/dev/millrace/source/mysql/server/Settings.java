@@ -23,6 +23,7 @@ public record Settings(Map<String, String> variables) {
             "binlog_expire_logs_seconds",
             "binlog_expire_logs_auto_purge",
             "read_only",
+            "lower_case_table_names",
             "basedir");
 
     private static final Pattern RELEASE = Pattern.compile("([0-9]{1,4})\\.([0-9]{1,4})");
@@ -55,6 +56,16 @@ public record Settings(Map<String, String> variables) {
 
     public boolean hasGtids() {
         return isMariaDb() || is("gtid_mode", "ON");
+    }
+
+    /** Whether it looks like a replica, and leaves what it replicates out of its binlog. */
+    boolean hidesReplicatedWrites() {
+        return !is("read_only", "OFF") && (is("log_slave_updates", "OFF") || is("log_replica_updates", "OFF"));
+    }
+
+    /** Whether it keeps the names of schemas and tables in lower case, however a statement spells them. */
+    public boolean lowersNames() {
+        return is("lower_case_table_names", "1");
     }
 
     /** Tells this server from its replicas. MariaDB has no UUID. */

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Turns a start point into a checkpoint that the server's log can serve, or throws the reason why it cannot. */
 public record StartFinder(Server server, LogSearch search) {
@@ -70,7 +71,9 @@ public record StartFinder(Server server, LogSearch search) {
 
     private void requireBoundary(FileOffset place) throws IOException {
         List<FileOffset> files = server.files();
-        if (files.stream().noneMatch(file -> file.file().equals(place.file()))) {
+        Optional<FileOffset> end =
+                files.stream().filter(file -> file.file().equals(place.file())).findAny();
+        if (end.isEmpty()) {
             throw FeedException.fatal(
                     ErrorCode.LOG_PURGED,
                     "The server has no binlog file %s: it keeps %s to %s."
@@ -80,7 +83,9 @@ public record StartFinder(Server server, LogSearch search) {
                                     files.get(files.size() - 1).file()),
                     "Start in one of those files. What a purged file held cannot be read.");
         }
-        FileOffset boundary = search.boundaryAtOrBefore(place);
+        boolean plausible =
+                place.offset() <= end.get().offset() && place.resumable().equals(place);
+        FileOffset boundary = plausible && search.isBoundary(place) ? place : search.boundaryAtOrBefore(place);
         if (!boundary.equals(place)) {
             throw invalid(
                     "No transaction starts at %s.".formatted(place.text()),
@@ -108,7 +113,9 @@ public record StartFinder(Server server, LogSearch search) {
         Cursor like = server.end();
         List<FileOffset> files = server.files();
         Head found = search.head(files.get(0), like);
-        if (found.createdMillis() >= millis && !files.get(0).file().endsWith(".000001")) {
+        boolean isFirstEver =
+                files.get(0).file().endsWith(".000001") && !(found.position() instanceof GtidSet set && !set.isEmpty());
+        if (found.createdMillis() >= millis && !isFirstEver) {
             throw FeedException.fatal(
                     ErrorCode.LOG_PURGED,
                     "The binlog of %s is purged: the oldest file, %s, was begun at %s."

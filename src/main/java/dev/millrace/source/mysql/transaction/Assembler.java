@@ -14,7 +14,6 @@ import dev.millrace.source.mysql.position.DomainPositions;
 import dev.millrace.source.mysql.position.Gtid;
 import dev.millrace.source.mysql.position.Progress;
 import dev.millrace.source.mysql.table.RowsEvents;
-import dev.millrace.source.mysql.table.TableDecoders;
 import dev.millrace.source.mysql.wire.Event;
 import dev.millrace.source.mysql.wire.Event.Defect;
 import dev.millrace.source.mysql.wire.EventStream;
@@ -39,7 +38,7 @@ public final class Assembler implements AutoCloseable {
     private final EventStream stream;
     private final Progress progress;
     private final LogEmitter emitter;
-    private final TableDecoders decoders;
+    private final EventDecoders decoders;
     private final StagingArea staging;
     private final Delivery delivery;
     private final PreparedTransactions prepared = new PreparedTransactions();
@@ -52,7 +51,7 @@ public final class Assembler implements AutoCloseable {
             Progress progress,
             SourceContext context,
             LogEmitter emitter,
-            TableDecoders decoders,
+            EventDecoders decoders,
             StagingArea staging) {
         this.stream = stream;
         this.progress = progress;
@@ -136,7 +135,7 @@ public final class Assembler implements AutoCloseable {
         }
         if (!isHarmless(event) && !seeking && !progress.isBehind()) {
             // It has no TSO, so its mark is made of what the log says of it.
-            var mark = new Mark(Tso.ofMillis(event.seconds() * 1000), -stream.offset());
+            var mark = new Mark(Tso.ofMillis(event.seconds() * 1000), -stream.eventStart());
             delivery.failUnlessSkipped(Faults.unreadable(type, event.defect()), position(), null, mark);
         }
         pass(Gtid.NONE);
@@ -172,8 +171,7 @@ public final class Assembler implements AutoCloseable {
             transaction.begin();
             return;
         }
-        Statement statement =
-                QueryEvent.read(event.type(), event.body(), decoders).statement();
+        Statement statement = decoders.query(event.type(), event.body()).statement();
         if (statement instanceof Statement.Control control) {
             control(transaction, control, event);
         } else if (statement instanceof Statement.Other || transaction.opening().tentative()) {
@@ -181,7 +179,7 @@ public final class Assembler implements AutoCloseable {
             commitIfAlone(transaction);
         } else {
             if (statement instanceof Statement.Ddl ddl) {
-                ddl.targets().forEach(this::invalidate);
+                decoders.invalidate(ddl);
             }
             addAndCommitIfAlone(transaction, event);
         }
@@ -265,13 +263,6 @@ public final class Assembler implements AutoCloseable {
         pass(opening.gtid());
         if (isNew) {
             emitter.commit(position());
-        }
-    }
-
-    private void invalidate(Statement.Target target) {
-        decoders.invalidate(target.name());
-        if (target.renamedFrom() != null) {
-            decoders.invalidate(target.renamedFrom());
         }
     }
 

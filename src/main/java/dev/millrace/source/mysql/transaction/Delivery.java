@@ -3,6 +3,7 @@ package dev.millrace.source.mysql.transaction;
 import dev.millrace.change.Change;
 import dev.millrace.change.Commit;
 import dev.millrace.change.Culprit;
+import dev.millrace.change.ErrorCode;
 import dev.millrace.change.FeedException;
 import dev.millrace.change.Mark;
 import dev.millrace.change.Position;
@@ -15,12 +16,12 @@ import dev.millrace.pipeline.SourceContext;
 import dev.millrace.source.mysql.ddl.Statement;
 import dev.millrace.source.mysql.table.RowsEvents;
 import dev.millrace.source.mysql.table.TableDecoder;
-import dev.millrace.source.mysql.table.TableDecoders;
 import dev.millrace.source.mysql.table.TableMap;
 import dev.millrace.source.mysql.wire.Event.Defect;
 import dev.millrace.source.mysql.wire.EventType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +37,16 @@ final class Delivery {
     // MySQL appends this to the CREATE TABLE that it logs for a CREATE TABLE ... SELECT.
     private static final String ATOMIC_CREATE = " START TRANSACTION";
 
+    // Skipping would not mend these, such as a catalogue that cannot be reached.
+    private static final Set<ErrorCode> NOT_ABOUT_THE_EVENT =
+            Set.of(ErrorCode.MYSQL_CONNECTION, ErrorCode.CREDENTIAL_NOT_FOUND, ErrorCode.INVALID_SOURCE_URI);
+
     private final SourceContext context;
     private final LogEmitter emitter;
-    private final TableDecoders decoders;
+    private final EventDecoders decoders;
     private final List<Change> decoded = new ArrayList<>();
 
-    Delivery(SourceContext context, LogEmitter emitter, TableDecoders decoders) {
+    Delivery(SourceContext context, LogEmitter emitter, EventDecoders decoders) {
         this.context = context;
         this.emitter = emitter;
         this.decoders = decoders;
@@ -66,7 +71,7 @@ final class Delivery {
     }
 
     void failUnlessSkipped(FeedException fault, Position at, @Nullable TableName table, Mark mark) {
-        if (fault.isRetriable()) {
+        if (NOT_ABOUT_THE_EVENT.contains(fault.code())) {
             throw fault;
         }
         if (!context.skips(mark)) {
@@ -106,7 +111,7 @@ final class Delivery {
     }
 
     private void decodeStatement(Staged event, Commit commit) {
-        QueryEvent query = QueryEvent.read(event.type(), event.body(), decoders);
+        QueryEvent query = decoders.query(event.type(), event.body());
         if (query.statement() instanceof Statement.Ddl ddl) {
             decodeDdl(ddl, Strings.CS.removeEnd(query.sql(), ATOMIC_CREATE), event, commit);
         } else if (query.statement() instanceof Statement.Write write) {

@@ -2,7 +2,6 @@ package dev.millrace.source.mysql.transaction;
 
 import dev.millrace.source.mysql.ddl.Statement;
 import dev.millrace.source.mysql.table.RowsEvents;
-import dev.millrace.source.mysql.table.TableDecoders;
 import dev.millrace.source.mysql.table.TableMap;
 import dev.millrace.source.mysql.wire.Event;
 import dev.millrace.source.mysql.wire.Event.Defect;
@@ -23,13 +22,13 @@ final class Transaction {
 
     private final Opening opening;
     private final Stage stage;
-    private final TableDecoders decoders;
+    private final EventDecoders decoders;
     private final List<TableMap> statementTables = new ArrayList<>();
     private final Map<String, Integer> recentSavepoints = new HashMap<>();
     private boolean begun;
     private int events;
 
-    Transaction(Opening opening, Stage stage, TableDecoders decoders) {
+    Transaction(Opening opening, Stage stage, EventDecoders decoders) {
         this.opening = opening;
         this.stage = stage;
         this.decoders = decoders;
@@ -54,7 +53,7 @@ final class Transaction {
     }
 
     void map(Event event) {
-        statementTables.add(decoders.map(event.body()));
+        statementTables.add(decoders.tables().map(event.body()));
     }
 
     void addRows(Event event) {
@@ -104,8 +103,7 @@ final class Transaction {
         var found = new MutableInt(-1);
         stage.forEach(event -> {
             if (EventType.isQuery(event.type())
-                    && QueryEvent.read(event.type(), event.body(), decoders).statement()
-                            instanceof Statement.Control control
+                    && decoders.query(event.type(), event.body()).statement() instanceof Statement.Control control
                     && control.verb() == Statement.Verb.SAVEPOINT
                     && comparable(control.name()).equals(name)) {
                 found.setValue(event.index());

@@ -29,9 +29,9 @@ public final class Dump {
         return new EventStream(session.stream(request(session, from, serverId), listener), checksums);
     }
 
-    /** Reads up to the present end of the log. */
+    /** Reads up to the present end of the log. An event with a wrong checksum shows it as a defect. */
     public static EventStream scan(Session session, Cursor from) throws IOException {
-        return follow(session, from, ONLOOKER, Checksums.IGNORE, ReadListener.NONE);
+        return follow(session, from, ONLOOKER, Checksums.ENFORCE, ReadListener.NONE);
     }
 
     private static Command request(Session session, Cursor from, long serverId) throws IOException {

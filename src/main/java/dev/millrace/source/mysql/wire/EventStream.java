@@ -83,6 +83,11 @@ public final class EventStream implements AutoCloseable {
         return file;
     }
 
+    /** Where in that file the last event began. */
+    public long eventStart() {
+        return offset - header.size();
+    }
+
     /** Where in that file the last event ended. */
     public long offset() {
         return offset;
