@@ -81,6 +81,25 @@ class ReadingTest {
     }
 
     @OnEachFlavour
+    void aHeartbeatThatWaitedInTheSocketDoesNotMoveTheClock(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            TestFeed feed = shop.feed;
+            feed.memory = 100_000;
+            feed.startNow().hold(true);
+            shop.sql.execute("INSERT INTO item VALUES (1, REPEAT('a', 300000)), (2, REPEAT('b', 300000))");
+            feed.until(() -> feed.budget().isExhausted());
+            TestFeed.letPass(700);
+            shop.insert(3);
+            long committed = System.currentTimeMillis();
+            TestFeed.letPass(shop.isMariaDb() ? 1100 : 200);
+            feed.hold(false);
+
+            assertThat(Tso.millis(feed.received(3).changes().get(2).commit().ts()))
+                    .isLessThanOrEqualTo(committed);
+        }
+    }
+
+    @OnEachFlavour
     void completesAtItsTarget(Flavour flavour) {
         try (var shop = new Shop(flavour)) {
             Checkpoint start = shop.feed.now();

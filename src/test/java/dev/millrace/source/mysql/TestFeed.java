@@ -93,6 +93,12 @@ final class TestFeed implements SourceContext, AutoCloseable {
                 .until(condition);
     }
 
+    /** For tests of what a server does, or logs, as time goes by. */
+    static void letPass(long millis) {
+        long end = System.currentTimeMillis() + millis;
+        eventually(() -> System.currentTimeMillis() > end);
+    }
+
     Inspection inspect(StartPoint point) {
         return source().inspect(config(), point, selection).block();
     }
