@@ -1,6 +1,5 @@
 package dev.millrace.config;
 
-import dev.millrace.change.ErrorCode;
 import dev.millrace.config.ReplicaConfig.ColumnSelector;
 import dev.millrace.config.ReplicaConfig.Dispatcher;
 import dev.millrace.config.ReplicaConfig.EventFilter;
@@ -8,7 +7,6 @@ import dev.millrace.config.ReplicaConfig.Filter;
 import dev.millrace.config.ReplicaConfig.Integrity;
 import dev.millrace.config.ReplicaConfig.Keyless;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,21 +26,12 @@ public final class ReplicaDocument {
             .filter(setting -> setting.treatment() == Setting.Treatment.SINK_PARAMETER)
             .toList();
 
+    private final SettingsTable.Reading reading;
     private final ObjectNode values;
-    private final List<Problem> problems;
-    private final List<String> warnings;
 
     private ReplicaDocument(SettingsTable.Reading reading) {
+        this.reading = reading;
         this.values = reading.values();
-        this.problems = new ArrayList<>(reading.problems());
-        this.warnings = reading.warnings();
-        if (integrity().checked() && !values.at("/sink/column_selectors").isEmpty()) {
-            problems.add(new Problem(
-                    FIELD + ".sink.column_selectors",
-                    ErrorCode.INVALID_REPLICA_CONFIG,
-                    "A row's checksum covers all of its columns, so none can be left out.",
-                    "Remove the column selectors, or set integrity.integrity_check_level to none."));
-        }
     }
 
     public static ReplicaDocument read(JsonNode given) {
@@ -54,11 +43,11 @@ public final class ReplicaDocument {
     }
 
     public List<Problem> problems() {
-        return List.copyOf(problems);
+        return reading.problems();
     }
 
     public List<String> warnings() {
-        return warnings;
+        return reading.warnings();
     }
 
     /** A setting that has a problem counts as not given, so that the others can still be checked. */

@@ -109,8 +109,7 @@ class ReplicaDocumentTest {
                 .containsExactly(
                         "replica_config.filter.event_filters[0].ignore_insert_value_expr",
                         "replica_config.sink.dispatchers[0].topc",
-                        "replica_config.sink.kafka_config.glue_schema_registry_config.region",
-                        "replica_config.sink.column_selectors");
+                        "replica_config.sink.kafka_config.glue_schema_registry_config.region");
         assertThatThrownBy(() -> ReplicaConfig.fromDocument(json)).isInstanceOf(InvalidInputException.class);
     }
 
