@@ -33,10 +33,10 @@ class FeedRoutesTest extends OnSharedNode {
         awaitRows(1);
         assertThat(feed.status().json().propertyNames())
                 .contains("resolved_ts", "checkpoint_lag_ms", "position", "buffered_bytes", "tick_time", "waiting_on");
-        assertThat(feed.topics()).singleElement().satisfies(topic -> {
-            assertThat(topic.required("name").asString()).isEqualTo(id);
-            assertThat(topic.required("state").asString()).isEqualTo("ready");
-        });
+        patiently("the topic to be listed")
+                .untilAsserted(() -> assertThat(feed.topics())
+                        .map(topic -> topic.required("name").asString() + " " + topic.required("state").asString())
+                        .containsExactly(id + " ready"));
         assertThat(CLIENT.get("/api/v2/processors").ok().findValuesAsString("changefeed_id"))
                 .containsExactly(id);
         JsonNode connections = CLIENT.get("/api/v2/connections").ok();
