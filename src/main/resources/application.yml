@@ -34,6 +34,7 @@ logging:
     # At INFO a Kafka client prints its configuration, and at WARN every retry. A feed reports its own faults.
     org.apache.kafka: error
     reactor.kafka: "off"
+    reactor.netty.http.client.HttpClientConnect: error
     com.github.shyiko: error
     org.mariadb.jdbc: error
     org.flywaydb: warn

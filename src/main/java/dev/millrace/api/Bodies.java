@@ -61,7 +61,7 @@ final class Bodies {
                     if (!Strings.CI.contains(request.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE), "toml")) {
                         return new Fields(body.read("", json(bytes)), Query.read(query, parameters));
                     }
-                    ObjectNode fields = parameters.deepCopy().put(ReplicaDocument.FIELD, text(bytes));
+                    ObjectNode fields = parameters.deepCopy().put(ReplicaDocument.FIELD, toml(bytes));
                     fields.remove("dry_run");
                     return new Fields(body.read("", fields), Query.read(query, parameters.retain("dry_run")));
                 });
@@ -92,6 +92,17 @@ final class Bodies {
                 : invalid(
                         "It is not valid JSON in UTF-8" + place + ".",
                         "Check its quotes, commas and brackets. A TOML file needs 'Content-Type: " + TOML + "'.");
+    }
+
+    /** Both slips would otherwise be valid TOML, and would select every table. */
+    private static String toml(byte[] bytes) {
+        String text = text(bytes);
+        if (text.isBlank() || (text.contains("#") && !text.contains("\n"))) {
+            throw invalid(
+                    "The TOML file is empty, or has lost its line ends.",
+                    "Check the file's name, and send it by curl --data-binary: -d joins its lines.");
+        }
+        return text;
     }
 
     private static String text(byte[] bytes) {

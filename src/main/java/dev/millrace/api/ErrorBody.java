@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** The body of every error. The code is the first problem's; the message and the remedy cover all of them. */
 record ErrorBody(String errorCode, String errorMsg, String remedy, List<ErrorDetail> problems) {
 
+    private static final int MAX_PROBLEMS = 100;
+
     /** {@code field} is null where no one field of the request is at fault. */
     record ErrorDetail(@Nullable String field, String errorCode, String errorMsg, String remedy) {}
 
@@ -18,7 +20,8 @@ record ErrorBody(String errorCode, String errorMsg, String remedy, List<ErrorDet
                 code.text(), message, remedy, List.of(new ErrorDetail(null, code.text(), message, remedy)));
     }
 
-    static ErrorBody of(List<Problem> problems) {
+    static ErrorBody of(List<Problem> found) {
+        List<Problem> problems = found.subList(0, Math.min(found.size(), MAX_PROBLEMS));
         FeedException all = new InvalidInputException(problems).toFailure();
         return new ErrorBody(
                 all.code().text(),

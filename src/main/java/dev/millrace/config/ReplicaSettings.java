@@ -85,7 +85,7 @@ public final class ReplicaSettings {
                 ignore("", "the source is not TiDB", """
                         check_gc_safe_point sql_mode enable_sync_point sync_point_interval sync_point_retention
                         active_active_progress_interval active_active_sync_stats_interval"""),
-                ignore("", "they tune TiCDC's own workers", """
+                ignore("", "for TiCDC's own workers", """
                         performance_mode enable_table_monitor event_collector_batch_count event_collector_batch_bytes
                         mounter.worker_num sink.encoder_concurrency sink.enable_kafka_sink_v2
                         sink.advance_timeout_in_sec"""),
@@ -99,25 +99,25 @@ public final class ReplicaSettings {
                         storage use_file_backend compression flush_concurrency spool_disk_quota
                         event_collector_batch_count memory_usage.memory_quota_percentage
                         memory_usage.event_cache_percentage"""),
-                ignore("sink.", "they belong to the Open and Simple protocols", """
+                ignore("sink.", "for the Open and Simple protocols", """
                         open.output_old_value send_bootstrap_interval_in_sec send_bootstrap_in_msg_count
                         send_bootstrap_to_all_partition send_all_bootstrap_at_start"""),
-                ignore("sink.", "they belong to the storage sink", """
+                ignore("sink.", "for the storage sink", """
                         terminator date_separator enable_partition_separator file_index_width"""),
-                ignore("sink.csv.", "they belong to the storage sink", """
+                ignore("sink.csv.", "for the storage sink", """
                         delimiter quote null include_commit_ts binary_encoding_method output_old_value
                         output_handle_key output_field_header"""),
-                ignore("sink.cloud_storage_config.", "they belong to the storage sink", """
+                ignore("sink.cloud_storage_config.", "for the storage sink", """
                         worker_count flush_interval file_size spool_disk_quota spool_base_dir output_column_id
                         file_expiration_days file_cleanup_cron_spec flush_concurrency output_raw_change_event
                         use_table_id_as_path"""),
-                ignore("sink.", "they belong to the MySQL sink", "safe_mode"),
-                ignore("sink.mysql_config.", "they belong to the MySQL sink", """
+                ignore("sink.", "for the MySQL sink", "safe_mode"),
+                ignore("sink.mysql_config.", "for the MySQL sink", """
                         worker_count max_txn_row max_multi_update_row max_multi_update_row_count
                         max_multi_update_row_size tidb_txn_mode ssl_ca ssl_cert ssl_key time_zone write_timeout
                         read_timeout timeout async_ddl_timeout enable_batch_dml enable_multi_statement
                         enable_cache_prepared_statement"""),
-                ignore("sink.pulsar_config.", "they belong to the Pulsar sink", """
+                ignore("sink.pulsar_config.", "for the Pulsar sink", """
                         tls_certificate_path tls_private_key_path tls_certificate_file tls_key_file_path
                         tls_trust_certs_file_path pulsar_producer_cache_size pulsar_version compression_type
                         authentication_token connection_timeout operation_timeout batching_max_messages

@@ -13,6 +13,7 @@ final class SettingValues {
 
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final long SECOND = Duration.ofSeconds(1).toNanos();
+    private static final double EXACT_DOUBLES = 0x1p53;
 
     private SettingValues() {}
 
@@ -60,6 +61,13 @@ final class SettingValues {
     }
 
     private static Optional<Long> number(JsonNode value) {
+        if (value.isFloatingPointNumber()) {
+            // A larger one, such as a TSO, has been rounded on its way here.
+            double number = value.asDouble();
+            return number == Math.rint(number) && Math.abs(number) < EXACT_DOUBLES
+                    ? Optional.of((long) number)
+                    : Optional.empty();
+        }
         return text(value).flatMap(Parameters::wholeNumber);
     }
 

@@ -18,6 +18,8 @@ final class SettingsReader {
     /** Each unknown name costs a search, and nobody reads more problems than this. */
     private static final int MAX_PROBLEMS = 100;
 
+    private static final int MAX_ITEMS = 10_000;
+
     private final SettingsTable table;
     private final ErrorCode code;
     private final List<Problem> problems = new ArrayList<>();
@@ -32,7 +34,7 @@ final class SettingsReader {
         ObjectNode values = section("", field, document);
         List<String> warnings = ignoredByReason.entrySet().stream()
                 .map(ignored ->
-                        "%s: no effect, as %s.".formatted(String.join(", ", ignored.getValue()), ignored.getKey()))
+                        "%s: no effect (%s).".formatted(String.join(", ", ignored.getValue()), ignored.getKey()))
                 .toList();
         return new SettingsTable.Reading(values, List.copyOf(problems), warnings);
     }
@@ -67,6 +69,10 @@ final class SettingsReader {
     }
 
     private Optional<JsonNode> member(String path, String field, JsonNode value) {
+        if (value.isArray() && value.size() > MAX_ITEMS) {
+            problem(field, "The list has more than 10,000 items.", "Let one pattern with * stand for many tables.");
+            return Optional.empty();
+        }
         Optional<Setting> setting = table.setting(path);
         if (setting.isPresent()) {
             return leaf(setting.get(), field, value);

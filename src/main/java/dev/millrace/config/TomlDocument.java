@@ -22,6 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** A TiCDC configuration file, as the tree that its JSON form would be, and the line of each field. */
 public final class TomlDocument {
 
+    private static final int MAX_LENGTH = 256 * 1024;
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final TomlParseOptions OPTIONS =
             TomlParseOptions.sourceless().withMaxNestingDepth(16);
@@ -35,6 +36,13 @@ public final class TomlDocument {
 
     /** Throws {@link InvalidInputException} at the first syntax error; those after it tend to be its echoes. */
     public static TomlDocument parse(String text) {
+        if (text.length() > MAX_LENGTH) {
+            throw new InvalidInputException(
+                    ReplicaDocument.FIELD,
+                    ErrorCode.INVALID_REPLICA_CONFIG,
+                    "The TOML file is longer than 262,144 characters.",
+                    "Shorten it, or send its settings as JSON, which is read much faster.");
+        }
         TomlParseResult file = Toml.parse(Strings.CS.removeStart(text, "\uFEFF"), OPTIONS);
         if (file.hasErrors()) {
             throw malformed(file.errors().get(0));

@@ -9,6 +9,8 @@ import dev.millrace.support.mysql.Flavour;
 import dev.millrace.support.mysql.MySqlServer;
 import dev.millrace.support.node.Api.Reply;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,11 +34,12 @@ class BadInputTest extends OnSharedNode {
             {"start_ts": 9000000000000000000}                      | start_ts
             {"start_ts": 1, "start_position": "now"}               | start_ts
             {"start_position": "somewhere"}                        | start_position
+            {"target_ts": 9.1e17}                                  | target_ts
             {"target_ts": 1}                                       | target_ts
             {"snapshot": "initial"}                                | snapshot
             {"dead_letter_uri": "kafka://k?sasl-password=hunter2"} | dead_letter_uri
             {"keyspace": "other"}                                  | keyspace
-            {"replica_config": []  , "dry_run": true}              | dry_run
+            {"dry_run": true}                                      | dry_run
             {"replica_config": 7}                                  | replica_config
             {"replica_config": "password = hunter2"}               | replica_config
             {"replica_config": {"filter": {"rules": ["shop"]}}}    | replica_config.filter.rules[0]
@@ -79,6 +82,23 @@ class BadInputTest extends OnSharedNode {
         assertThat(refused(CLIENT.post(FEEDS, "{\"a\":".repeat(100_000)), 400).toString())
                 .contains("deeper");
         assertThat(storedIds()).isEmpty();
+    }
+
+    @Test
+    void longListsAndLongTomlFilesAreRefusedAndSoAreTomlFilesThatCurlHasMangled() {
+        ObjectNode request = request();
+        var rules = request.withArray("/replica_config/filter/rules");
+        IntStream.range(0, 500).forEach(i -> rules.add("no-table"));
+        assertThat(faultyFields(CLIENT.post(FEEDS, request))).hasSize(100);
+        IntStream.range(0, 10_000).forEach(i -> rules.add("a.b"));
+        assertThat(faultyFields(CLIENT.post(FEEDS, request))).containsExactly("replica_config.filter.rules");
+
+        String url = FEEDS + "?sink_uri=blackhole://";
+        Map.of("", "empty", "# Ours[filter]rules = ['a.*']", "line ends", "#\n".repeat(140_000), "longer than")
+                .forEach((file, cause) -> assertThat(
+                                refused(CLIENT.post(url, file, "Content-Type", "application/toml"), 400)
+                                        .toString())
+                        .contains(cause));
     }
 
     @Test

@@ -38,7 +38,8 @@ class CompatibilityTest extends OnSharedNode {
 
         assertThat(entries("route")).isNotEmpty().allSatisfy(route -> {
             String method = StringUtils.substringBefore(route.name(), " ");
-            String url = "/api/v2" + StringUtils.substringAfter(route.name(), " ").replace("CF", "/changefeeds/{id}");
+            String url =
+                    "/api/v2" + StringUtils.substringAfter(route.name(), " ").replace("CF", "/changefeeds/{id}");
             assertThat(paths.path(url).has(StringUtils.toRootLowerCase(method)))
                     .isEqualTo(route.claim() != Claim.REFUSED);
         });
@@ -54,7 +55,8 @@ class CompatibilityTest extends OnSharedNode {
                                 .map(Entry::claim)
                                 .findFirst())
                         .contains(claimOf(setting)));
-        assertThat(entries).allMatch(entry -> !matching(ReplicaSettings.TABLE, entry).isEmpty());
+        assertThat(entries)
+                .allMatch(entry -> !matching(ReplicaSettings.TABLE, entry).isEmpty());
         assertThat(entries("field"))
                 .isNotEmpty()
                 .allSatisfy(entry -> assertThat(matching(RequestTables.CREATE, entry))
@@ -87,7 +89,8 @@ class CompatibilityTest extends OnSharedNode {
                 .allSatisfy(entry -> {
                     JsonNode report = dryRun(entry.name());
                     String name = StringUtils.substringBefore(entry.name(), "=");
-                    boolean refused = report.required("problems").toString().matches(".*(not supported|refused|unknown).*");
+                    boolean refused =
+                            report.required("problems").toString().matches(".*(not supported|refused|unknown).*");
                     boolean ignored = report.required("warnings").toString().contains("'" + name + "' has no effect");
                     assertThat(List.of(refused, ignored))
                             .as(report.toString())
@@ -105,8 +108,8 @@ class CompatibilityTest extends OnSharedNode {
     }
 
     private JsonNode dryRun(String parameters) {
-        var request = request()
-                .put("sink_uri", "kafka://" + KafkaCluster.shared().bootstrap() + "/" + id + "?" + parameters);
+        var request =
+                request().put("sink_uri", "kafka://" + KafkaCluster.shared().bootstrap() + "/" + id + "?" + parameters);
         request.withObject("/replica_config/sink").put("protocol", "canal-json");
         return CLIENT.post(FEEDS + "?dry_run=true", request).json();
     }

@@ -35,7 +35,8 @@ class FeedRoutesTest extends OnSharedNode {
                 .contains("resolved_ts", "checkpoint_lag_ms", "position", "buffered_bytes", "tick_time", "waiting_on");
         patiently("the topic to be listed")
                 .untilAsserted(() -> assertThat(feed.topics())
-                        .map(topic -> topic.required("name").asString() + " " + topic.required("state").asString())
+                        .map(topic -> topic.required("name").asString() + " "
+                                + topic.required("state").asString())
                         .containsExactly(id + " ready"));
         assertThat(CLIENT.get("/api/v2/processors").ok().findValuesAsString("changefeed_id"))
                 .containsExactly(id);
@@ -98,8 +99,8 @@ class FeedRoutesTest extends OnSharedNode {
     void verifyTableSortsTablesByTheirKeys() {
         sql("CREATE TABLE parcel (id INT PRIMARY KEY)", "CREATE TABLE keyless (n INT UNIQUE)");
 
-        JsonNode tables =
-                CLIENT.post("/api/v2/verify_table", request().without("sink_uri")).ok();
+        JsonNode tables = CLIENT.post("/api/v2/verify_table", request().without("sink_uri"))
+                .ok();
 
         assertThat(tables.required("eligible_tables").findValuesAsString("table_name"))
                 .containsExactly("parcel");
@@ -136,9 +137,8 @@ class FeedRoutesTest extends OnSharedNode {
         assertThat(refused(CLIENT.post(url, faulty, "Content-Type", "application/toml"), 400)
                         .toString())
                 .contains("Line 3: The name 'case-sensitiv'", "'case-sensitive'", "Line 27: ");
-        JsonNode config = CLIENT.post(url, file, "Content-Type", "application/toml")
-                .ok()
-                .required("config");
+        JsonNode config =
+                CLIENT.post(url, file, "Content-Type", "application/toml").ok().required("config");
         assertThat(config.at("/sink/dispatchers/1/partition").asString()).isEqualTo("ts");
 
         JsonNode shown = TomlDocument.parse(

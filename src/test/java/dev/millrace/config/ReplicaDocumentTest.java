@@ -39,7 +39,7 @@ class ReplicaDocumentTest {
     void sinkSettingsBecomeDefaultsOfUriParameters() {
         var config = read("""
                 {"Sink": {"protocol": " avro ", "debezium": {"output_old_value": "False"}, "kafka-config": {
-                  "partition_num": "2", "sasl_password": " pw ", "sasl_oauth_scopes": ["a", "b"],
+                  "partition_num": "2", "replication_factor": 3.0, "sasl_password": " pw ", "sasl_oauth_scopes": ["a", "b"],
                   "codec_config": {"avro_enable_watermark": true},
                   "large_message_handle": {"large_message_handle_option": "handle-key-only"}}}}""").config();
 
@@ -48,6 +48,7 @@ class ReplicaDocumentTest {
                         entry("protocol", "avro"),
                         entry("debezium-output-old-value", "false"),
                         entry("partition-num", "2"),
+                        entry("replication-factor", "3"),
                         entry("sasl-password", " pw "),
                         entry("sasl-oauth-scopes", "a,b"),
                         entry("avro-enable-watermark", "true"),
