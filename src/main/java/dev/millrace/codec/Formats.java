@@ -2,6 +2,8 @@ package dev.millrace.codec;
 
 import dev.millrace.codec.avro.AvroFormat;
 import dev.millrace.codec.canal.CanalFormat;
+import dev.millrace.codec.debezium.DebeziumAvroFormat;
+import dev.millrace.codec.debezium.DebeziumFormat;
 import dev.millrace.config.FeedConfig;
 import dev.millrace.config.Names;
 import dev.millrace.config.Parameters;
@@ -17,7 +19,9 @@ public final class Formats {
 
     private static final List<Protocol> PROTOCOLS = List.of(
             new Protocol("canal-json", CanalFormat.PARAMETERS, CanalFormat::read),
-            new Protocol("avro", AvroFormat.PARAMETERS, AvroFormat::read));
+            new Protocol("avro", AvroFormat.PARAMETERS, AvroFormat::read),
+            new Protocol("debezium", DebeziumFormat.PARAMETERS, DebeziumFormat::read),
+            new Protocol("debezium-avro", DebeziumAvroFormat.PARAMETERS, DebeziumAvroFormat::read));
 
     private Formats() {}
 

@@ -1,0 +1,74 @@
+package dev.millrace.codec.debezium;
+
+import java.nio.ByteBuffer;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A key or a value in JSON: bare, or wrapped with or without a schema section.
+ *
+ * @param schema the section's bytes, which are only parsed when they are new; empty if there is none
+ */
+record JsonRecord(JsonNode payload, ByteBuffer schema) {
+
+    private static final ByteBuffer NO_SCHEMA = ByteBuffer.allocate(0);
+    private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxStringLength(Integer.MAX_VALUE)
+                            .maxTokenCount(Events.MAX_TOKENS)
+                            .build())
+                    .build())
+            .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
+
+    static JsonRecord parse(byte[] bytes) {
+        ObjectNode members = JSON.createObjectNode();
+        ByteBuffer schema = NO_SCHEMA;
+        try (JsonParser parser = JSON.createParser(bytes)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw new IllegalArgumentException("Its key and value must be JSON objects.");
+            }
+            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+                if (parser.nextToken() == JsonToken.START_OBJECT && name.equals("schema")) {
+                    int from = (int) parser.currentTokenLocation().getByteOffset();
+                    int to = (int) parser.skipChildren().currentLocation().getByteOffset();
+                    schema = ByteBuffer.wrap(bytes, from, to - from);
+                } else {
+                    members.set(name, JSON.readTree(parser));
+                }
+            }
+            if (parser.nextToken() != null) {
+                throw new IllegalArgumentException("Something follows its JSON object.");
+            }
+        }
+        // No key column is a struct, so one that is named "payload" is not mistaken for the wrapper.
+        JsonNode payload = members.path("payload");
+        return new JsonRecord(
+                payload.isObject() || (payload.isNull() && isWrapper(members)) ? payload : members, schema);
+    }
+
+    /** A copy, which does not keep the record alive. */
+    byte[] schemaBytes() {
+        byte[] copy = new byte[schema.remaining()];
+        schema.duplicate().get(copy);
+        return copy;
+    }
+
+    ConnectSchema parseSchema() {
+        return SchemaSection.read(JSON.readTree(schemaBytes()));
+    }
+
+    // Old converters wrap a null as well.
+    private static boolean isWrapper(JsonNode members) {
+        return members.size() == 1
+                || (members.size() == 2 && members.path("schema").isNull());
+    }
+}
