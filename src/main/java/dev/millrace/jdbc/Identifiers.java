@@ -9,4 +9,9 @@ public final class Identifiers {
     public static String backquote(String name) {
         return '`' + name.replace("`", "``") + '`';
     }
+
+    /** For PostgreSQL. */
+    public static String doubleQuote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
 }

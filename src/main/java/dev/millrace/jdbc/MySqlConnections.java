@@ -22,6 +22,7 @@ public final class MySqlConnections {
                 .connectTimeout(CONNECT_TIMEOUT_MILLIS)
                 .socketTimeout(READ_TIMEOUT_MILLIS)
                 .tcpKeepAlive(true)
+                .socketFactory(Plug.Sockets.class.getName())
                 .sslMode(driverMode(login.sslMode()))
                 // Without TLS, caching_sha2_password encrypts the password with the server's public key.
                 .allowPublicKeyRetrieval(true)
