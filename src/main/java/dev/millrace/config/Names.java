@@ -20,13 +20,15 @@ public final class Names {
         return WORD.matcher(typed).matches() ? typed : "(not shown)";
     }
 
-    /** A remedy that names the nearest of {@code known}. */
+    /** A remedy that names the nearest of {@code known}. One of which only the last word was typed comes first. */
     public static String suggest(String typed, Collection<String> known) {
         String compared = StringUtils.left(typed, MAX_COMPARED).toLowerCase(Locale.ROOT);
         var distance = LevenshteinDistance.getDefaultInstance();
         return known.stream()
                 .sorted()
-                .min(Comparator.comparing(name -> distance.apply(compared, name)))
+                .min(Comparator.comparing(
+                                (String name) -> !name.endsWith("_" + compared) && !name.endsWith("-" + compared))
+                        .thenComparing(name -> distance.apply(compared, name)))
                 .map(nearest -> "Correct or remove it; the nearest known name is '" + nearest + "'.")
                 .orElse("Remove it.");
     }

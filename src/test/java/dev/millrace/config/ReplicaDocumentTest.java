@@ -67,6 +67,7 @@ class ReplicaDocumentTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {"filtr": {}}                                    | filtr                           | 'filter'
             {"memory-qouta": 1}                              | memory-qouta                    | 'memory-quota'
+            {"duration": 1}                                  | duration                        | _stuck_duration'
             {"dispatchers": []}                              | dispatchers                     | 'sink.dispatchers'
             {"filter.rules": ["a.*"]}                        | filter.rules                    | Nest it
             {"sink": {"dispatchers": [{}, {"topik": "t"}]}}  | sink.dispatchers[1].topik       | 'topic'
