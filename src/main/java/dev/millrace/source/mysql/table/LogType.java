@@ -57,21 +57,4 @@ enum LogType {
     boolean isOldTemporal() {
         return this == OLD_TIMESTAMP || this == OLD_TIME || this == OLD_DATETIME;
     }
-
-    /** Whether the table map's signedness bitmap has a bit for the column. */
-    boolean hasSign() {
-        return switch (this) {
-            case TINY, SHORT, INT24, LONG, LONGLONG, FLOAT, DOUBLE, DECIMAL, YEAR -> true;
-            default -> false;
-        };
-    }
-
-    /** Whether the table map's list of charsets counts the column. ENUM and SET have a list of their own. */
-    boolean hasCharset(boolean mariaDb) {
-        return switch (this) {
-            case STRING, VARCHAR, VARCHAR_COMPRESSED, BLOB, BLOB_COMPRESSED, VECTOR -> true;
-            case GEOMETRY -> mariaDb;
-            default -> false;
-        };
-    }
 }

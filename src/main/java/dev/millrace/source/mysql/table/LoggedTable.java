@@ -31,7 +31,7 @@ final class LoggedTable {
     private final List<LoggedColumn> columns = new ArrayList<>();
     private final List<Integer> primaryKey = new ArrayList<>();
 
-    LoggedTable(Cursor in, boolean mariaDb, Charsets charsets) {
+    LoggedTable(Cursor in, Dialect dialect, Charsets charsets) {
         int count = in.packed();
         if (count == 0 || count > MAX_COLUMNS) {
             throw Undecodable.malformed("a table has %d columns".formatted(count));
@@ -47,9 +47,9 @@ final class LoggedTable {
             throw Undecodable.notFull("binlog_row_metadata", "The table map has no column names.");
         }
 
-        boolean[] unsigned = readSignedness();
+        boolean[] unsigned = readSignedness(dialect);
         int[] collations = new int[count];
-        readCollations(type -> type.hasCharset(mariaDb), DEFAULT_CHARSET, COLUMN_CHARSETS, collations);
+        readCollations(dialect::hasCharset, DEFAULT_CHARSET, COLUMN_CHARSETS, collations);
         readCollations(
                 type -> type == LogType.ENUM || type == LogType.SET,
                 LABEL_DEFAULT_CHARSET,
@@ -93,9 +93,9 @@ final class LoggedTable {
         }
     }
 
-    private boolean[] readSignedness() {
+    private boolean[] readSignedness(Dialect dialect) {
         boolean[] unsigned = new boolean[types.length];
-        int[] numbers = positions(LogType::hasSign);
+        int[] numbers = positions(dialect::hasSign);
         int bitmap = field(SIGNEDNESS).bitmap(numbers.length);
         for (int index = 0; index < numbers.length; index++) {
             // This bitmap alone starts at each byte's high bit.

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a table map with the catalogue. The map is the truth about the row, while the catalogue shows the table as it
@@ -26,6 +27,7 @@ final class TableDecoderFactory {
     private final ColumnDecoders columnDecoders;
     private final RowBuilder builder = new RowBuilder();
     private final RowBuilder dropped = new RowBuilder();
+    private @Nullable Dialect dialect;
 
     TableDecoderFactory(boolean mariaDb, Queries queries, Charsets charsets) {
         this.mariaDb = mariaDb;
@@ -36,7 +38,10 @@ final class TableDecoderFactory {
 
     TableDecoder create(TableName name, Cursor description) {
         try {
-            var logged = new LoggedTable(description, mariaDb, charsets);
+            if (dialect == null) {
+                dialect = queries.run(connection -> Dialect.read(mariaDb, connection));
+            }
+            var logged = new LoggedTable(description, dialect, charsets);
             return join(name, logged, queries.run(connection -> Catalogue.lookUp(connection, name)));
         } catch (FeedException e) {
             throw Undecodable.in("table " + name, e);

@@ -84,7 +84,9 @@ final class RandomColumns {
         }
         if (hasVectors) {
             columns.add(new RandomColumn(
-                    "VECTOR(2)", Shown.BYTES, () -> "TO_VECTOR('[%s,%s]')".formatted(real(9), real(9))));
+                    "VECTOR(2)",
+                    Shown.BYTES,
+                    () -> "TO_VECTOR('[%s,%s]')".formatted(between(-99, 99), random.nextFloat())));
         }
         Collections.shuffle(columns, random);
         return columns;
