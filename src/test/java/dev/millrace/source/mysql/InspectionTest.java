@@ -13,10 +13,12 @@ import dev.millrace.support.mysql.Flavour;
 import dev.millrace.support.mysql.MySqlServer;
 import dev.millrace.support.mysql.OnEachFlavour;
 import dev.millrace.support.proxy.TcpProxy;
+import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import reactor.test.StepVerifier;
 
 class InspectionTest {
 
@@ -139,6 +141,24 @@ class InspectionTest {
             proxy.drop();
 
             assertThat(onlyProblem(shop, NOW).message()).contains(proxy.address());
+        }
+    }
+
+    @Test
+    void whenTimeRunsOutWhatWasFoundIsStillReported() {
+        try (var shop = new Shop(Flavour.MARIADB);
+                TcpProxy proxy = TcpProxy.to(shop.server.port())) {
+            shop.feed.uri = shop.server.sourceUri(proxy.port()) + "?server-id=0";
+            proxy.hold();
+
+            StepVerifier.withVirtualTime(() -> shop.feed.inspection(NOW))
+                    .thenAwait(Duration.ofSeconds(10))
+                    .assertNext(found -> assertThat(found.problems())
+                            .extracting(Problem::message)
+                            .satisfiesExactly(
+                                    first -> assertThat(first).contains("server-id"),
+                                    second -> assertThat(second).contains("too long")))
+                    .verifyComplete();
         }
     }
 

@@ -4,6 +4,7 @@ import static dev.millrace.source.mysql.Shop.inserted;
 import static dev.millrace.source.mysql.Shop.insertion;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.change.Checkpoint;
 import dev.millrace.change.ErrorCode;
@@ -151,6 +152,33 @@ class ServerFeaturesTest {
                 feed.integrity = lenient;
                 assertThat(feed.startAt(start).received(3).described()).contains("INSERT item [2, a round value]");
             }
+        }
+    }
+
+    @OnEachFlavour
+    void anIncidentStopsOnlyTheFeedsThatPassIt(Flavour flavour) {
+        try (var shop = new Shop(PrivateServers.of(flavour))) {
+            shop.sql.execute("CREATE TABLE _myisam (id INT, name TEXT) ENGINE=MyISAM");
+            TestFeed feed = shop.feed.startNow();
+            shop.sql.execute("SET GLOBAL binlog_stmt_cache_size = 4096, GLOBAL max_binlog_stmt_cache_size = 4096");
+            try (SqlSession overflowing = shop.session()) {
+                assertThatThrownBy(() -> overflowing.execute("INSERT INTO _myisam VALUES (1, REPEAT('x', 60000))"))
+                        .hasMessageContaining("max_binlog_stmt_cache_size");
+            }
+            shop.sql.execute(
+                    "SET GLOBAL max_binlog_stmt_cache_size = DEFAULT, GLOBAL binlog_stmt_cache_size = DEFAULT");
+            shop.insert(1);
+
+            FeedException failure = feed.failure();
+            assertThat(failure.message()).contains("incident");
+            assertThat(feed.resumeSkipping(failure).received(1).described()).isEqualTo(inserted(1));
+
+            feed.stop();
+            feed.skips.clear();
+            shop.insert(2);
+            assertThat(feed.resume().received(1).described()).isEqualTo(inserted(2));
+            feed.stop();
+            shop.purge();
         }
     }
 

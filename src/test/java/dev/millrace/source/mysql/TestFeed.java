@@ -39,6 +39,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.util.FileSystemUtils;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /** Plays the feed for a source: it acknowledges and stores each batch at once, and keeps what arrived in this run. */
@@ -99,8 +100,12 @@ final class TestFeed implements SourceContext, AutoCloseable {
         eventually(() -> System.currentTimeMillis() > end);
     }
 
+    Mono<Inspection> inspection(StartPoint point) {
+        return source().inspect(config(), point, selection);
+    }
+
     Inspection inspect(StartPoint point) {
-        return source().inspect(config(), point, selection).block();
+        return inspection(point).block();
     }
 
     /** The checkpoint of a start point that has no problems. */
@@ -168,10 +173,11 @@ final class TestFeed implements SourceContext, AutoCloseable {
         hold(holding);
     }
 
-    /** While it holds, nothing is acknowledged. */
+    /** While it holds, nothing is acknowledged from the first change on. */
     synchronized void hold(boolean hold) {
         holding = hold;
-        while (!holding && !unacknowledged.isEmpty()) {
+        while (!unacknowledged.isEmpty()
+                && (!holding || unacknowledged.get(0).changes().isEmpty())) {
             Batch batch = unacknowledged.remove(0);
             checkpoint = batch.end();
             stored.tryEmitNext(checkpoint).orThrow();
@@ -188,7 +194,7 @@ final class TestFeed implements SourceContext, AutoCloseable {
         return changes().stream().map(TestFeed::describe).toList();
     }
 
-    /** Waits until the source has raised its clock past this moment, so that all that was written before is here. */
+    /** Waits until the source has raised its clock past this moment. */
     TestFeed caughtUp() {
         long now = System.currentTimeMillis();
         return until(() -> Tso.millis(checkpoint.ts()) >= now);

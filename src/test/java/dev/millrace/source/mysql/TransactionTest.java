@@ -10,6 +10,9 @@ import dev.millrace.change.FeedException;
 import dev.millrace.change.RowChange;
 import dev.millrace.support.mysql.Flavour;
 import dev.millrace.support.mysql.OnEachFlavour;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -21,9 +24,8 @@ class TransactionTest {
         try (var shop = new Shop(flavour)) {
             shop.sql.execute("CREATE TABLE _myisam (id INT) ENGINE=MyISAM");
             TestFeed feed = shop.feed.startNow();
-            String irreversible = shop.isMariaDb()
-                    ? "INSERT INTO _myisam VALUES (1)"
-                    : "CREATE TEMPORARY TABLE IF NOT EXISTS t (i INT)";
+            // After this MariaDB logs a rollback. MySQL with GTIDs refuses it, and drops the rows from its log.
+            String irreversible = shop.isMariaDb() ? "INSERT INTO _myisam VALUES (1)" : "DO 0";
 
             shop.sql.execute("BEGIN", insertion(1), "SAVEPOINT `Étape`", insertion(2), "SAVEPOINT inner_one");
             shop.sql.execute(insertion(3), irreversible, "ROLLBACK TO etape", insertion(4), "COMMIT");
@@ -63,7 +65,7 @@ class TransactionTest {
     void stagedBytesNeverBlockABatchAndARowMaySpanPackets(Flavour flavour) {
         try (var shop = new Shop(flavour)) {
             TestFeed feed = shop.feed;
-            feed.memory = 100_000;
+            feed.memory = 70_000;
             feed.startNow();
 
             // The first is staged in memory, and would not fit the budget beside its own batch.
@@ -116,13 +118,16 @@ class TransactionTest {
     }
 
     @OnEachFlavour
-    void aStatementThatWritesToASelectedTableStopsTheFeedUntilItIsSkipped(Flavour flavour) {
+    void aStatementThatWritesToASelectedTableStopsTheFeedUntilItIsSkipped(Flavour flavour) throws IOException {
         try (var shop = new Shop(flavour)) {
             Checkpoint start = shop.feed.now();
             shop.insert(1);
             shop.sql.execute("SET binlog_format = STATEMENT", "INSERT INTO _other VALUES (1, @a)");
             String before = shop.gtidEnd();
             shop.sql.execute("UPDATE item SET name = 'unseen'", "CREATE TABLE copy SELECT * FROM item");
+            Path file =
+                    Files.writeString(shop.server.dataDirectory().resolveSibling(shop.schema + ".txt"), "9\tloaded\n");
+            shop.sql.execute("LOAD DATA INFILE '" + file + "' INTO TABLE item");
             shop.sql.execute("SET binlog_format = ROW", insertion(2));
             TestFeed feed = shop.feed.startAt(start);
 
@@ -135,9 +140,11 @@ class TransactionTest {
             assertThat(feed.described()).isEqualTo(inserted(1));
             assertThat(feed.resume().failure().culprit()).isEqualTo(failure.culprit());
 
-            FeedException next = feed.resumeSkipping(failure).failure();
-            assertThat(next.culprit().orElseThrow().table()).isEqualTo(shop.schema + ".copy");
-            assertThat(feed.resumeSkipping(next).received(1).described()).isEqualTo(inserted(2));
+            for (String table : List.of(".copy", ".item")) {
+                failure = feed.resumeSkipping(failure).failure();
+                assertThat(failure.culprit().orElseThrow().table()).isEqualTo(shop.schema + table);
+            }
+            assertThat(feed.resumeSkipping(failure).received(1).described()).isEqualTo(inserted(2));
         }
     }
 

@@ -12,7 +12,6 @@ import dev.millrace.source.mysql.wire.Event;
 import dev.millrace.source.mysql.wire.EventStream;
 import dev.millrace.source.mysql.wire.EventType;
 import dev.millrace.source.mysql.wire.Opening;
-import dev.millrace.source.mysql.wire.PreviousGtids;
 import dev.millrace.source.mysql.wire.Session;
 import java.io.EOFException;
 import java.io.IOException;

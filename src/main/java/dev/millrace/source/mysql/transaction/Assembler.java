@@ -19,8 +19,9 @@ import dev.millrace.source.mysql.wire.Event.Defect;
 import dev.millrace.source.mysql.wire.EventStream;
 import dev.millrace.source.mysql.wire.EventType;
 import dev.millrace.source.mysql.wire.Opening;
-import dev.millrace.source.mysql.wire.PreviousGtids;
 import java.nio.BufferUnderflowException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +43,9 @@ public final class Assembler implements AutoCloseable {
     private final StagingArea staging;
     private final Delivery delivery;
     private final PreparedTransactions prepared = new PreparedTransactions();
+    private final List<Stray> strays = new ArrayList<>();
     private boolean fromOldestFile;
-    private boolean seeking;
+
     private @Nullable Transaction open;
 
     public Assembler(
@@ -106,12 +108,12 @@ public final class Assembler implements AutoCloseable {
             log.warn("A transaction never committed, as the server stopped before it wrote {}", stream.file());
             discardOpen();
         }
-        if (event.type() == EventType.MARIADB_GTID_LIST && progress.read() instanceof DomainPositions wanted) {
-            // MariaDB starts at the head of a file, and sends what stands between the transactions that it skips.
-            // An artificial list marks the end of that.
-            seeking = !event.isArtificial() && !wanted.isWithin(PreviousGtids.ofMariaDb(event));
+        if (event.type() == EventType.MARIADB_GTID_LIST && event.isArtificial()) {
+            strays.clear();
         }
-        if (open == null && event.type() != EventType.HEARTBEAT) {
+        if (event.type() == EventType.HEARTBEAT) {
+            judgeStrays();
+        } else if (open == null) {
             pass(Gtid.NONE);
         }
     }
@@ -121,7 +123,7 @@ public final class Assembler implements AutoCloseable {
         if (open != null) {
             throw Faults.unfinishedTransaction();
         }
-        seeking = false;
+        judgeStrays();
         open = new Transaction(Opening.of(event), new Stage(staging), decoders);
     }
 
@@ -133,12 +135,24 @@ public final class Assembler implements AutoCloseable {
                 || EventType.isQuery(type)) {
             throw Faults.outsideTransaction(type);
         }
-        if (!isHarmless(event) && !seeking && !progress.isBehind()) {
+        if (!isHarmless(event) && !progress.isBehind()) {
             // It has no TSO, so its mark is made of what the log says of it.
             var mark = new Mark(Tso.ofMillis(event.seconds() * 1000), -stream.eventStart());
-            delivery.failUnlessSkipped(Faults.unreadable(type, event.defect()), position(), null, mark);
+            strays.add(new Stray(type, event.defect(), mark));
+        }
+        // While MariaDB skips to a GTID it still sends what stands between transactions. Only the artificial list
+        // that ends the skipping shows that those were old, so they wait for a transaction or a heartbeat.
+        if (!(progress.read() instanceof DomainPositions)) {
+            judgeStrays();
         }
         pass(Gtid.NONE);
+    }
+
+    private void judgeStrays() {
+        for (Stray stray : strays) {
+            delivery.failUnlessSkipped(Faults.unreadable(stray.type(), stray.defect()), position(), null, stray.mark());
+        }
+        strays.clear();
     }
 
     private void inside(Transaction transaction, Event event) throws PrepareNotSeenException {
@@ -291,4 +305,7 @@ public final class Assembler implements AutoCloseable {
     private static boolean isHarmless(Event event) {
         return event.defect() != Defect.WRONG_CHECKSUM && (EventType.isContext(event.type()) || event.isIgnorable());
     }
+
+    /** An incident or an unreadable event outside any transaction. */
+    private record Stray(int type, Defect defect, Mark mark) {}
 }

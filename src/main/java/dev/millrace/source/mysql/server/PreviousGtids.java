@@ -1,30 +1,31 @@
-package dev.millrace.source.mysql.wire;
+package dev.millrace.source.mysql.server;
 
 import com.github.shyiko.mysql.binlog.event.deserialization.PreviousGtidSetDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.millrace.source.mysql.position.Gtid;
 import dev.millrace.source.mysql.position.GtidSet;
+import dev.millrace.source.mysql.wire.Event;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Reads the event at the head of a file that lists the transactions before it. */
-public final class PreviousGtids {
+final class PreviousGtids {
 
     // The top four bits are flags.
     private static final int COUNT_MASK = 0x0FFF_FFFF;
 
     private PreviousGtids() {}
 
-    public static GtidSet ofMysql(Event event) throws IOException {
+    static GtidSet ofMysql(Event event) throws IOException {
         return GtidSet.parse(new PreviousGtidSetDeserializer()
                 .deserialize(new ByteArrayInputStream(event.body()))
                 .getGtidSet());
     }
 
     /** Each server's last transaction in each domain. The domain's own last one comes after its others. */
-    public static List<Gtid.Mariadb> ofMariaDb(Event event) {
+    static List<Gtid.Mariadb> ofMariaDb(Event event) {
         ByteBuffer fields = event.fields();
         var gtids = new ArrayList<Gtid.Mariadb>();
         for (int left = fields.getInt() & COUNT_MASK; left > 0; left--) {

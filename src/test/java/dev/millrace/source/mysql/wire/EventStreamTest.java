@@ -1,0 +1,57 @@
+package dev.millrace.source.mysql.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class EventStreamTest {
+
+    private static final int FULL_PACKET = 0xFF_FFFF;
+    private static final int WRITE_ROWS = 30;
+    private static final byte[] ZEROS = new byte[FULL_PACKET];
+
+    @Test
+    void anEventThatWouldNotFitTheHeapIsPassedOverAndTheNextIsRead() throws IOException {
+        // A whole number of packets, so that an empty one must end it.
+        long packets = Runtime.getRuntime().maxMemory() / 4 / FULL_PACKET + 2;
+        var dump = new ArrayList<InputStream>();
+        addEvent(dump, WRITE_ROWS, packets * FULL_PACKET);
+        addEvent(dump, EventType.XID, 32);
+
+        try (var events =
+                new EventStream(new SequenceInputStream(Collections.enumeration(dump)), EventStream.Checksums.IGNORE)) {
+            Event huge = events.next();
+            assertThat(huge.defect()).isEqualTo(Event.Defect.TOO_LARGE);
+            assertThat(huge.body()).hasSizeLessThan(100);
+            Event next = events.next();
+            assertThat(next.type()).isEqualTo(EventType.XID);
+            assertThat(next.body()).hasSize(8);
+        }
+    }
+
+    /** {@code length} counts the marker before the event, its header and its checksum. */
+    private static void addEvent(List<InputStream> dump, int type, long length) {
+        byte[] markerAndHeader = new byte[1 + EventHeader.LENGTH];
+        ByteBuffer.wrap(markerAndHeader)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(5, (byte) type)
+                .putInt(10, (int) length - 1);
+        byte[] head = markerAndHeader;
+        for (long left = length; left >= 0; left -= FULL_PACKET) {
+            int size = (int) Math.min(left, FULL_PACKET);
+            dump.add(new ByteArrayInputStream(new byte[] {(byte) size, (byte) (size >> 8), (byte) (size >> 16), 0}));
+            dump.add(new ByteArrayInputStream(head));
+            dump.add(new ByteArrayInputStream(ZEROS, 0, size - head.length));
+            head = new byte[0];
+        }
+    }
+}
