@@ -121,7 +121,7 @@ final class RegistryHttp implements AutoCloseable {
 
     private SslContext tls(Pems pems) {
         try {
-            var builder = SslContextBuilder.forClient().endpointIdentificationAlgorithm("HTTPS");
+            var builder = SslContextBuilder.forClient();
             if (!settings.ca().isEmpty()) {
                 builder.trustManager(PemContent.of(pems.ca()).getCertificates());
             }
