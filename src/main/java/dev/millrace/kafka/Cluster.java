@@ -4,6 +4,8 @@ import dev.millrace.config.Secrets;
 import dev.millrace.kafka.ClusterConnections.Client;
 import dev.millrace.kafka.ClusterConnections.Role;
 import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.CommonClientConfigs;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
@@ -28,7 +30,7 @@ final class Cluster {
         this.address = address;
         this.clientId = clientId;
         this.admin = new SharedAdmin(
-                clientId, () -> address.clientProperties(clientId, settings, secrets), settings.idleTimeout());
+                clientId, () -> probed(address.clientProperties(clientId, settings, secrets)), settings.idleTimeout());
         this.pulse = new Pulse(List.of(), null, KafkaFailures.connecting(address.name()));
     }
 
@@ -65,6 +67,15 @@ final class Cluster {
     Mono<Void> close() {
         heartbeat.dispose();
         return admin.close();
+    }
+
+    /** No producer is opened before the admin client has found a topic, so this one probe covers them all. */
+    private Map<String, Object> probed(Map<String, Object> properties) {
+        if (String.valueOf(properties.get(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG))
+                .endsWith("PLAINTEXT")) {
+            ListenerProbe.requirePlainKafka(address.name());
+        }
+        return properties;
     }
 
     private int bound() {

@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.TopicConfig;
@@ -34,7 +36,11 @@ final class ClusterCheck {
     /** Two heartbeats, since the first may go to the one broker that is down. */
     private static final Duration REACH_LIMIT = Duration.ofMillis(6_500);
 
-    private static final Duration TOPICS_LIMIT = Duration.ofSeconds(3);
+    private static final Duration WHOLE_LIMIT = Duration.ofMillis(9_500);
+
+    /** The topics get this long even if the source was slow to list its tables. */
+    private static final Duration LEAST_FOR_TOPICS = WHOLE_LIMIT.minus(REACH_LIMIT);
+
     private static final int MAX_LISTED = 10;
     private static final String FIELD = UriField.SINK.fieldName();
 
@@ -42,6 +48,7 @@ final class ClusterCheck {
     private final TopicOptions topics;
     private final ClusterLease lease;
     private final Scheduler timers;
+    private final long startedAt;
     private final Queue<Problem> problems = new ConcurrentLinkedQueue<>();
     private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
     private boolean warnedOfLimit;
@@ -51,6 +58,7 @@ final class ClusterCheck {
         this.topics = options.topics();
         this.lease = lease;
         this.timers = timers;
+        this.startedAt = timers.now(TimeUnit.NANOSECONDS);
     }
 
     static Problem problem(FeedException failure) {
@@ -78,7 +86,8 @@ final class ClusterCheck {
                 .concatMap(batch -> TopicLookup.of(lease.admin(), batch).flatMap(found -> check(batch, found)))
                 .then()
                 .timeout(
-                        TOPICS_LIMIT,
+                        ObjectUtils.max(
+                                LEAST_FOR_TOPICS, WHOLE_LIMIT.minusNanos(timers.now(TimeUnit.NANOSECONDS) - startedAt)),
                         Mono.fromRunnable(() -> warn("Kafka answers slowly, so not every topic was checked.")),
                         timers));
     }

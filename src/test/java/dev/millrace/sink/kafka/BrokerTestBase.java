@@ -6,6 +6,7 @@ import dev.millrace.config.FeedConfig;
 import dev.millrace.config.Secrets;
 import dev.millrace.kafka.KafkaClusters;
 import dev.millrace.kafka.KafkaSettings;
+import dev.millrace.support.MockRegistry;
 import dev.millrace.support.Tables;
 import dev.millrace.support.kafka.KafkaCluster;
 import java.time.Clock;
@@ -78,6 +79,12 @@ abstract class BrokerTestBase {
 
     FeedConfig config(String parameters) {
         return TestFeed.config(schema + "-" + feeds.size(), uri(parameters), "{schema}_{table}");
+    }
+
+    FeedConfig avroConfig(MockRegistry registry, String parameters) {
+        String uri = "kafka://%s/%s?protocol=avro&schema-registry=%s&%s"
+                .formatted(kafka.bootstrap(), defaultTopic, registry.url(), parameters);
+        return TestFeed.config(schema, uri, "{schema}_{table}");
     }
 
     TestFeed open(String parameters) {

@@ -94,9 +94,7 @@ class OutageTest extends FaultTestBase {
     @Test
     void aTableWaitsForItsSchemaWhileOthersFlow() {
         try (MockRegistry registry = MockRegistry.start()) {
-            String uri = "kafka://%s/%s?protocol=avro&schema-registry=%s&partition-num=1"
-                    .formatted(kafka.bootstrap(), defaultTopic, registry.url());
-            TestFeed feed = open(TestFeed.config(schema, uri, "{schema}_{table}"));
+            TestFeed feed = open(avroConfig(registry, "partition-num=1"));
             feed.deliver(insert(orders, 1, "a"));
 
             registry.failWith(503);

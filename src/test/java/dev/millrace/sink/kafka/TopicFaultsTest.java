@@ -1,6 +1,7 @@
 package dev.millrace.sink.kafka;
 
 import static dev.millrace.sink.kafka.KafkaSinkTest.noise;
+import static dev.millrace.support.Tables.delete;
 import static dev.millrace.support.Tables.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +9,10 @@ import dev.millrace.change.ErrorCode;
 import dev.millrace.change.Obstacle;
 import dev.millrace.change.RowChange;
 import dev.millrace.change.Table;
+import dev.millrace.config.FeedConfig;
+import dev.millrace.kafka.ClusterConnections;
 import dev.millrace.pipeline.TopicLedger;
+import dev.millrace.support.MockRegistry;
 import dev.millrace.support.kafka.KafkaTap;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -133,7 +137,7 @@ class TopicFaultsTest extends FaultTestBase {
 
     @Test
     void nothingLandsAfterARecordThatTheBrokerRejects() {
-        TestFeed feed = openWithAnUnseenLimit();
+        TestFeed feed = openWithAnUnseenLimit(config(SMALL));
         RowChange rejected = insert(orders, 2, noise(600_000));
         var changes = new ArrayList<>(List.of(rejected));
         changes.addAll(rows(orders, 100, "later"));
@@ -152,15 +156,27 @@ class TopicFaultsTest extends FaultTestBase {
 
     @Test
     void aBatchThatTheProducerWouldSplitForEverFailsTheFeed() {
-        TestFeed feed = openWithAnUnseenLimit();
-        var changes = new ArrayList<>(List.of(insert(orders, 2, noise(30_000))));
-        changes.addAll(rows(orders, 5, "later"));
+        try (MockRegistry registry = MockRegistry.start()) {
 
-        assertThat(feed.write(changes)).failsWithin(TestFeed.PATIENCE);
+            TestFeed feed = openWithAnUnseenLimit(avroConfig(registry, SMALL + "&compression=none"));
 
-        assertThat(feed.failure().code()).isEqualTo(ErrorCode.MESSAGE_TOO_LARGE);
-        assertThat(feed.failure().isRetriable()).isFalse();
-        assertThat(rowsIn(topic("orders"))).extracting(CanalRecord::note).containsExactly("first");
+            // Behind a held request the next two share a batch. A tombstone is small enough to stay in it at each
+            // split.
+            blackHole();
+            var ahead = feed.write(insert(orders, 1, "second"));
+            await().until(() -> feed.obstacle().isPresent());
+            var split = feed.write(insert(orders, 2, noise(30_000)), delete(orders, 3, ""));
+            await().until(() -> clusters.connections().stream().noneMatch(ClusterConnections::reachable));
+            kafka.heal();
+
+            assertThat(ahead).succeedsWithin(TestFeed.PATIENCE);
+            assertThat(split).failsWithin(TestFeed.PATIENCE);
+
+            assertThat(feed.failure().code()).isEqualTo(ErrorCode.MESSAGE_TOO_LARGE);
+            assertThat(feed.failure().isRetriable()).isFalse();
+            assertThat(feed.failure().remedy()).contains("DescribeConfigs");
+            assertThat(kafka.recordCount(topic("orders"))).isEqualTo(2);
+        }
     }
 
     @Test
@@ -182,10 +198,10 @@ class TopicFaultsTest extends FaultTestBase {
         assertThat(kafka.topics()).doesNotContain(topic("orders"));
     }
 
-    private TestFeed openWithAnUnseenLimit() {
+    private TestFeed openWithAnUnseenLimit(FeedConfig config) {
         createTopic(topic("orders"), 1, Map.of("max.message.bytes", "10000"));
         kafka.deny(schema, AclOperation.DESCRIBE_CONFIGS);
-        TestFeed feed = open(SMALL);
+        TestFeed feed = open(config);
         feed.deliver(insert(orders, 1, "first"));
         return feed;
     }
