@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * lasts, so a sink keeps its per-version work by name and redoes it when the instance changes.
  *
  * @param primaryKey column positions in key order; empty where there is no primary key
- * @param uniqueKeys oldest first
+ * @param uniqueKeys in an order that is the same in every run, since the first of equals becomes the handle key
  */
 public record Table(TableName name, List<Column> columns, List<Integer> primaryKey, List<UniqueKey> uniqueKeys) {
 
