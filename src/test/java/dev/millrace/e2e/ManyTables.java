@@ -83,14 +83,14 @@ final class ManyTables {
     Recreation recreateSink() {
         int topics = flow.feed().topics().size();
         flow.feed().pause();
-        long before = stage.kafka.recordCount(hotTopic);
+        long before = flow.feed().status().number("rows_total");
         stage.load.start(Duration.ofMillis(10));
         tap.hide(topic -> topic.startsWith(flow.topicOf("cold")), Disguise.LEADERLESS);
         tap.record();
 
         Instant resumed = Instant.now();
         flow.feed().resume();
-        patiently("hot rows").until(() -> stage.kafka.recordCount(hotTopic) > before + PARTITIONS);
+        flow.feed().await("deliver hot rows", status -> status.number("rows_total") > before);
         Duration untilHotRows = Duration.between(resumed, Instant.now());
         tap.reveal();
         patiently("all topics").until(() -> readyTopics().size() == topics);

@@ -13,14 +13,19 @@ import java.time.Duration;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** The jar as users run it: from a directory of its own, here with a heap of 256 MB. */
 class PackagedJarIT {
 
     @AutoClose
-    private static final JarNode NODE =
-            new JarNode(JarNode.QUICK_START, "-Xmx256m", "-XX:+ExitOnOutOfMemoryError").start();
+    private static final JarNode NODE = new JarNode(JarNode.QUICK_START, "-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
+
+    @BeforeAll
+    static void start() {
+        NODE.start();
+    }
 
     @Test
     void sigkillUnderLoadLosesNothing() {

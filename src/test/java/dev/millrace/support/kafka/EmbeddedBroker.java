@@ -2,12 +2,16 @@ package dev.millrace.support.kafka;
 
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.time.Duration;
 import java.util.Properties;
+import kafka.server.BrokerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.commons.lang3.function.Failable;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.springframework.test.util.ReflectionTestUtils;
+import scala.Option;
 
 /** A KRaft broker and controller inside this JVM. */
 final class EmbeddedBroker implements Broker {
@@ -44,9 +48,16 @@ final class EmbeddedBroker implements Broker {
         }
     }
 
-    /** Threads cannot be killed, so this is a shutdown too. */
+    /**
+     * Threads cannot be killed, so this is a shutdown that does not wait to hand over its partitions. That wait would
+     * last five minutes for the last broker of a cluster, whose quorum is gone.
+     */
     @Override
-    public void kill() {
-        stop();
+    public synchronized void kill() {
+        if (server != null) {
+            var broker = (Option<?>) ReflectionTestUtils.getField(server, "broker");
+            ((BrokerServer) broker.get()).shutdown(Duration.ZERO);
+            stop();
+        }
     }
 }

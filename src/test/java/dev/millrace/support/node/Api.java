@@ -1,5 +1,7 @@
 package dev.millrace.support.node;
 
+import static dev.millrace.support.Waits.patiently;
+
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -44,8 +46,13 @@ public final class Api {
         return address;
     }
 
+    /** Asks again if the node's checks ran out of time, as they can in a cold JVM on a busy machine. */
     public Feed create(FeedRequest request) {
-        send("POST", FEEDS, request.body()).ok();
+        patiently("the checks of " + request.id())
+                .until(
+                        () -> send("POST", FEEDS, request.body()),
+                        reply -> !reply.body().contains("did not end in time"))
+                .ok();
         return new Feed(this, request.id());
     }
 
