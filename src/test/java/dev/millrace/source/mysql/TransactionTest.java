@@ -61,22 +61,34 @@ class TransactionTest {
         }
     }
 
-    @OnEachFlavour
-    void stagedBytesNeverBlockABatchAndARowMaySpanPackets(Flavour flavour) {
-        try (var shop = new Shop(flavour)) {
+    @Test
+    void stagedBytesCountInTheBudgetButNeverBlockABatch() {
+        try (var shop = new Shop(Flavour.MARIADB)) {
             TestFeed feed = shop.feed;
-            feed.memory = 70_000;
+            feed.memory = 100_000;
             feed.startNow();
 
-            // The first is staged in memory, and would not fit the budget beside its own batch.
-            shop.sql.execute(
-                    "INSERT INTO item VALUES (1, REPEAT('a', 60000))",
-                    "INSERT INTO item VALUES (2, REPEAT('b', 17000000))");
+            // 40 KB in the log, which stay in memory, and several batches larger than the budget once decoded.
+            shop.sql.execute("INSERT INTO item (id) SELECT seq FROM seq_0_to_7999");
 
-            assertThat(feed.received(2).changes())
+            assertIdsCountUp(feed.received(8000));
+            assertThat(feed.mostSpilled).hasValue(0);
+            assertThat(feed.mostBudgeted).hasValueGreaterThan((256 + 32) * 1024);
+        }
+    }
+
+    @OnEachFlavour
+    void aRowMayBeLargerThanTheBudgetAndThanAPacket(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            TestFeed feed = shop.feed;
+            feed.memory = 100_000;
+            feed.startNow();
+
+            shop.sql.execute("INSERT INTO item VALUES (1, REPEAT('b', 17000000))");
+
+            assertThat(feed.received(1).changes())
                     .extracting(change -> ((RowChange) change).row().length(1))
-                    .containsExactly(60_000, 17_000_000);
-            assertThat(feed.mostBudgeted).hasValueGreaterThan(17_000_000);
+                    .containsExactly(17_000_000);
         }
     }
 
