@@ -39,10 +39,20 @@ final class Binding {
     private final List<Integer> identifying;
     private final boolean converts;
     private final Discipline discipline;
+    private final @Nullable FeedException unwritable;
     private final RowBuilder builder = new RowBuilder();
 
-    /** {@code targets} has the target's column for each selected one. */
-    Binding(TargetTable table, TableTargets.Selected selected, List<TargetColumn> targets) {
+    /**
+     * Binds each selected column to the one of {@code targets} at its position.
+     *
+     * @param unwritable why the table can take no row of this version, but only deletes
+     */
+    Binding(
+            TargetTable table,
+            TableTargets.Selected selected,
+            List<TargetColumn> targets,
+            @Nullable FeedException unwritable) {
+        this.unwritable = unwritable;
         List<Integer> handle = selected.table().handleKey();
         this.table = table;
         this.selected = selected;
@@ -111,6 +121,9 @@ final class Binding {
 
     /** Throws {@link Refusal} unless every value would be kept exactly. */
     void requireFit(Row row) {
+        if (unwritable != null) {
+            throw unwritable;
+        }
         for (int at = 0; at < fits.size(); at++) {
             String objection = fits.get(at).objection(row, at);
             if (objection != null) {

@@ -89,7 +89,10 @@ final class Bindings {
         } else {
             extend(found.get(), layout, lastVersions.getOrDefault(version.name(), version));
         }
-        lastVersions.put(version.name(), version);
+        // An Avro delete comes as a table of the key alone, which says nothing of the other columns.
+        if (version.columns().size() > version.handleKey().size()) {
+            lastVersions.put(version.name(), version);
+        }
     }
 
     private void extend(TargetTable table, Layout layout, Table former) throws SQLException {

@@ -48,7 +48,6 @@ final class Checkpoints {
     private final List<String> ownRow;
     private Kept kept = Kept.NOTHING;
     private Kept atOpening = Kept.NOTHING;
-    private long lastAsked = System.nanoTime();
 
     private record Kept(@Nullable Checkpoint checkpoint, Mark applied) {
         static final Kept NOTHING = new Kept(null, new Mark(0, 0));
@@ -122,15 +121,10 @@ final class Checkpoints {
     }
 
     void requireOwnership() throws SQLException {
-        lastAsked = System.nanoTime();
+
         if (!session.finds("SELECT 1 FROM millrace.checkpoints" + OWN_ROW, ownRow)) {
             throw fenced();
         }
-    }
-
-    /** When {@link #requireOwnership} last spoke to the server, by {@link System#nanoTime}. */
-    long lastAsked() {
-        return lastAsked;
     }
 
     private FeedException fenced() {

@@ -71,14 +71,25 @@ final class DdlMirror {
                 .or(() -> renames.stream()
                         .filter(pair -> pair.to().equals(ddl.tableName()))
                         .findFirst());
+        if (ddl.kind() == DdlKind.RENAME_TABLE && rename.isEmpty()) {
+            throw refused(
+                    "The source has renamed a table, and the statement does not show which became %s."
+                            .formatted(ddl.tableName()),
+                    "Make the same change in the target, and resume with skip.");
+        }
+        boolean drops = (ddl.kind() == DdlKind.DROP_TABLE && !text.dropsView()) || text.replacesTable();
+        boolean truncates = ddl.kind() == DdlKind.TRUNCATE_TABLE;
+        if (!drops && !truncates && !text.movesRows() && text.columnEdits().isEmpty() && rename.isEmpty()) {
+            return;
+        }
         Optional<TargetTable> found = find(rename.map(DdlText.Rename::from).orElse(ddl.tableName()));
         if (found.isEmpty()) {
             return;
         }
         TargetTable table = found.get();
-        if (ddl.kind() == DdlKind.DROP_TABLE || text.replacesTable()) {
+        if (drops) {
             run("dropped " + ddl.tableName(), "DROP TABLE " + engine.quote(table.name()));
-        } else if (ddl.kind() == DdlKind.TRUNCATE_TABLE) {
+        } else if (truncates) {
             run("truncated " + ddl.tableName(), "TRUNCATE TABLE " + engine.quote(table.name()));
         } else if (text.movesRows()) {
             throw refused(

@@ -51,6 +51,10 @@ final class DdlText {
                 || says("REPLACE", "SCHEMA");
     }
 
+    boolean dropsView() {
+        return says("DROP", "VIEW");
+    }
+
     boolean replacesTable() {
         return says("OR", "REPLACE", "TABLE");
     }

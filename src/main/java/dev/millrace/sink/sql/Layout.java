@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -119,9 +120,7 @@ final class Layout {
 
     /** The faults of the table's columns that would spoil or refuse every row. */
     List<FeedException> faultsOf(TargetTable table) {
-        List<TargetColumn> written = columns.stream()
-                .flatMap(column -> table.column(column.name()).stream())
-                .toList();
+        List<TargetColumn> written = writtenIn(table);
         List<TargetColumn> keyColumns = key().stream()
                 .flatMap(at -> table.column(columns.get(at).name()).stream())
                 .toList();
@@ -132,26 +131,36 @@ final class Layout {
             } else if (keyColumns.contains(column) && column.has(Trait.LOOSE_EQUALITY)) {
                 faults.add(fault(
                         column, "takes distinct keys for the same", "Make it text with a deterministic collation."));
-            } else if (!written.contains(column) && column.has(Trait.REQUIRED)) {
-                faults.add(fault(
-                        column, "needs a value, and the source has none", "Give it a default, or let it be NULL."));
             }
         }
         return faults;
     }
 
-    /** For a table that has all the columns. */
+    /** A column that would refuse every insert. A version that serves only for deletes can do without it. */
+    Optional<FeedException> unfilledIn(TargetTable table) {
+        List<TargetColumn> written = writtenIn(table);
+        return table.columns().stream()
+                .filter(column -> column.has(Trait.REQUIRED) && !written.contains(column))
+                .findFirst()
+                .map(column -> fault(
+                        column, "needs a value, and the source has none", "Give it a default, or let it be NULL."));
+    }
+
     Binding bind(TargetTable table) {
+        if (!missingFrom(table).isEmpty()) {
+            throw TargetTable.unusable(name, "has lost a column that was just added", "Resume the feed.");
+        }
         List<FeedException> faults = faultsOf(table);
         if (!faults.isEmpty()) {
             throw faults.get(0);
         }
-        return new Binding(
-                table,
-                selected,
-                columns.stream()
-                        .map(column -> table.column(column.name()).orElseThrow())
-                        .toList());
+        return new Binding(table, selected, writtenIn(table), unfilledIn(table).orElse(null));
+    }
+
+    private List<TargetColumn> writtenIn(TargetTable table) {
+        return columns.stream()
+                .flatMap(column -> table.column(column.name()).stream())
+                .toList();
     }
 
     private void addIfNarrow(TargetTable table, int at, Map<TargetColumn, ColumnType> narrow) {

@@ -23,6 +23,7 @@ final class Session {
 
     private final Connection connection;
     private final Duration readTimeout;
+    private long lastUsed = System.nanoTime();
 
     /** Reads the current row of a result. */
     interface RowReader<T> {
@@ -37,7 +38,13 @@ final class Session {
         connection.setAutoCommit(false);
     }
 
+    /** Whether this long has passed since the last statement was sent. */
+    boolean isSilentFor(Duration time) {
+        return System.nanoTime() - lastUsed >= time.toNanos();
+    }
+
     void execute(String sql) throws SQLException {
+        lastUsed = System.nanoTime();
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
@@ -103,8 +110,8 @@ final class Session {
         connection.setNetworkTimeout(Runnable::run, Math.toIntExact(limit.toMillis()));
     }
 
-    private static void bind(PreparedStatement statement, List<? extends @Nullable Object> parameters)
-            throws SQLException {
+    private void bind(PreparedStatement statement, List<? extends @Nullable Object> parameters) throws SQLException {
+        lastUsed = System.nanoTime();
         for (int index = 0; index < parameters.size(); index++) {
             statement.setObject(index + 1, parameters.get(index));
         }

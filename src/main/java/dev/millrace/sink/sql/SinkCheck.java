@@ -175,6 +175,7 @@ final class SinkCheck {
         }
         TargetTable table = found.get();
         layout.faultsOf(table).forEach(findings::problem);
+        layout.unfilledIn(table).ifPresent(findings::problem);
         List<String> narrow = layout.tooNarrowIn(table).keySet().stream()
                 .map(TargetColumn::name)
                 .toList();

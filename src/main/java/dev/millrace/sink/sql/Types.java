@@ -60,8 +60,8 @@ final class Types {
                 target.length() == 0 ? !kind.isBinary() : kind == DataType.VARCHAR && isShorter(wanted, target);
             case BINARY, VARBINARY, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB ->
                 target.length() == 0 || (kind == DataType.VARBINARY && isShorter(wanted, target));
-            case DATETIME, TIMESTAMP -> kind == DataType.DATE || (isMoment(kind) && target.scale() >= wanted.scale());
-            case TIME -> kind == DataType.TIME && target.scale() >= wanted.scale();
+            case DATETIME -> kind == DataType.DATE || (isMoment(kind) && target.scale() >= wanted.scale());
+            case TIMESTAMP, TIME -> kind == target.kind() && target.scale() >= wanted.scale();
             case ENUM, SET, GEOMETRY, DATE, YEAR, JSON -> kind == target.kind();
         };
     }

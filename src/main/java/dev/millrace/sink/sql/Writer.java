@@ -75,10 +75,9 @@ final class Writer {
                 pace.rest();
             }
             try {
+                keepAlive();
                 if (backlog.await(KEEP_ALIVE)) {
                     transact();
-                } else {
-                    keepAlive();
                 }
             } catch (SQLException e) {
                 yieldTo(e);
@@ -161,8 +160,7 @@ final class Writer {
                 return;
             }
             session.rollback();
-            keepAlive();
-            pace.rest();
+            confirmOwnership();
             for (RowChange change : changes) {
                 Refusal refusal = refused.get(change);
                 if (refusal != null) {
@@ -180,9 +178,7 @@ final class Writer {
                 context.rejects().reject(change, refusal.toFailure(change)).toFuture();
         try {
             do {
-                if (System.nanoTime() - checkpoints.lastAsked() > KEEP_ALIVE.toNanos()) {
-                    keepAlive();
-                }
+                keepAlive();
             } while (!isDone(stored));
         } finally {
             stored.cancel(false);
@@ -210,7 +206,14 @@ final class Writer {
         backlog.acknowledge();
     }
 
+    // MySQL's one limit on silence also runs between transactions.
     private void keepAlive() throws SQLException {
+        if (session.isSilentFor(KEEP_ALIVE)) {
+            confirmOwnership();
+        }
+    }
+
+    private void confirmOwnership() throws SQLException {
         pace.begin("answered");
         checkpoints.requireOwnership();
         session.commit();
