@@ -79,10 +79,10 @@ final class RegistryHttp implements AutoCloseable {
                             .exchangeToMono(response -> response.bodyToMono(String.class)
                                     .defaultIfEmpty("")
                                     .map(body -> new Reply(response.statusCode().value(), body)))
+                            .publishOn(worker)
                             .timeout(TIMEOUT, context.timers());
                 })
                 .subscribeOn(worker)
-                .publishOn(worker)
                 .onErrorMap(failures::of)
                 .doOnNext(failures::requireAnswer);
     }

@@ -22,7 +22,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * One feed's client of a registry. It waits out an outage, so its results fail only with a fatal {@link FeedException}.
- * It owns one thread, on which they complete, and at most eight connections. No method blocks.
+ * It owns one thread, which handles the replies, and at most eight connections. No method blocks.
  */
 public final class SchemaRegistry implements AutoCloseable {
     private static final int CONCURRENCY = 8;
