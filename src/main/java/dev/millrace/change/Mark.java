@@ -1,4 +1,13 @@
 package dev.millrace.change;
 
-/** Identifies one row or log event across replays, so that an operator can have exactly that one skipped. */
-public record Mark(long commitTs, long ordinal) {}
+/**
+ * Identifies one row or log event across replays, so that an operator can have exactly that one skipped.
+ *
+ * @param ordinal negative for an event outside any transaction, whose {@code commitTs} is only its own time
+ */
+public record Mark(long commitTs, long ordinal) {
+
+    public boolean isInTransaction() {
+        return ordinal >= 0;
+    }
+}

@@ -2,6 +2,8 @@ package dev.millrace.feed;
 
 import dev.millrace.change.Batch;
 import dev.millrace.change.Change;
+import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Commit;
 import dev.millrace.change.Culprit;
 import dev.millrace.change.ErrorCode;
 import dev.millrace.change.FeedException;
@@ -11,6 +13,7 @@ import dev.millrace.config.ReplicaConfig.Keyless;
 import dev.millrace.route.EventFilters;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Stands between source and sink: drops what is filtered or skipped, and stops at a table that has no key. */
 final class ChangeScreen {
@@ -34,27 +37,30 @@ final class ChangeScreen {
                         + " you add now applies only to rows written after it.");
     }
 
-    Batch apply(Batch batch) {
+    /** Passes the batch on. At a row that fails the feed, it passes on what came before that row, and throws. */
+    void apply(Batch batch, Consumer<Batch> downstream) {
         List<Change> kept = new ArrayList<>(batch.changes().size());
         for (Change change : batch.changes()) {
-            if (passes(change)) {
+            if (isDropped(change)) {
+                continue;
+            }
+            if (keyless == Keyless.REPLICATE || hasKey(change)) {
                 kept.add(change);
+            } else if (keyless == Keyless.FAIL) {
+                Commit commit = change.commit();
+                downstream.accept(new Batch(kept, batch.bytes(), new Checkpoint(commit.start(), commit.ts() - 1)));
+                throw ineligible(change.tableName().toString()).at(change.culprit());
             }
         }
-        return batch.withChanges(kept);
+        downstream.accept(batch.withChanges(kept));
     }
 
-    private boolean passes(Change change) {
-        if (filters.drops(change) || (!skips.isEmpty() && skips.drops(change.mark(), () -> describe(change)))) {
-            return false;
-        }
-        if (!(change instanceof RowChange row) || keyless == Keyless.REPLICATE || Preflight.isEligible(row.table())) {
-            return true;
-        }
-        if (keyless == Keyless.FAIL) {
-            throw ineligible(row.tableName().toString()).at(row.culprit());
-        }
-        return false;
+    private boolean isDropped(Change change) {
+        return filters.drops(change) || (skips.mayDropChanges() && skips.drops(change.mark(), () -> describe(change)));
+    }
+
+    private static boolean hasKey(Change change) {
+        return !(change instanceof RowChange row) || Preflight.isEligible(row.table());
     }
 
     private static String describe(Change change) {

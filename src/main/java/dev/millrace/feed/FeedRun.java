@@ -3,6 +3,7 @@ package dev.millrace.feed;
 import dev.millrace.change.Batch;
 import dev.millrace.change.Change;
 import dev.millrace.change.Checkpoint;
+import dev.millrace.change.FeedException;
 import dev.millrace.change.Mark;
 import dev.millrace.change.RowChange;
 import dev.millrace.config.FeedConfig;
@@ -47,9 +48,7 @@ final class FeedRun implements SourceContext {
     private final AtomicLong signsOfLife = new AtomicLong();
     private final AtomicInteger connections = new AtomicInteger();
     private volatile Checkpoint start;
-    private volatile boolean sinkOpened;
-    private volatile boolean readingEnded;
-    private volatile boolean sourceCompleted;
+    private volatile Stage stage = Stage.OPENING;
 
     FeedRun(StoredFeed feed, FeedServices services) {
         this.feed = feed;
@@ -71,24 +70,23 @@ final class FeedRun implements SourceContext {
         }
     }
 
-    /** Starts reading. The result completes once the sink has everything up to the target, or gives the first failure. */
+    /** Starts reading. The result completes once the feed has finished, or gives the first failure. */
     Mono<Void> run() {
-        watchingSink.update(sink.fault().subscribe(null, this::sinkFailed));
-        reading.update(sink.kept()
+        Mono<Void> carried = sink.kept()
                 .doOnNext(this::goOnFrom)
-                .doOnSuccess(kept -> sinkOpened = true)
-                .thenMany(Flux.defer(() -> source.read(this)))
-                .map(screen::apply)
-                .subscribe(this::deliver, this::sourceFailed, this::sourceCompleted));
+                .then(Mono.defer(this::read))
+                .onErrorResume(FeedRun::isAboutAPlace, error -> delivered().then(Mono.error(error)))
+                .then(Mono.defer(this::delivered))
+                .then(Mono.defer(this::finish));
+        watchingSink.update(sink.fault().subscribe(null, this::sinkFailed));
+        reading.update(carried.subscribe(null, outcome::completeExceptionally, () -> outcome.complete(null)));
         return Mono.fromFuture(outcome, true);
     }
 
     /** Stops reading, and completes once nothing that is in flight can still be acknowledged. */
     Mono<Void> drain() {
         reading.dispose();
-        readingEnded = true;
-        checkDrained();
-        return Mono.fromFuture(drained, true);
+        return delivered();
     }
 
     /** Frees the sink and then the budget, which covers what the sink still holds. */
@@ -118,9 +116,9 @@ final class FeedRun implements SourceContext {
     StallJudge.Sample sample() {
         return new StallJudge.Sample(
                 prefix.reach().batches(),
-                !sinkOpened || !prefix.nothingPending(),
+                stage == Stage.OPENING || stage == Stage.FINISHING || !prefix.nothingPending(),
                 signsOfLife.get(),
-                sinkOpened && !readingEnded && !budget.isExhausted(),
+                stage == Stage.READING && !budget.isExhausted(),
                 sink.holdup());
     }
 
@@ -183,6 +181,15 @@ final class FeedRun implements SourceContext {
         prefix.acknowledge(prefix.add(start, 0, 0));
     }
 
+    private Mono<Void> read() {
+        stage = Stage.READING;
+        return isAtTarget(start)
+                ? Mono.empty()
+                : source.read(this)
+                        .doOnNext(batch -> screen.apply(batch, this::deliver))
+                        .then();
+    }
+
     // Each write has a subscription of its own: flatMap would scan every waiting batch at each acknowledgement.
     private void deliver(Batch batch) {
         heardFromServer();
@@ -203,14 +210,31 @@ final class FeedRun implements SourceContext {
         });
     }
 
-    private void sourceCompleted() {
-        sourceCompleted = true;
-        readingEnded = true;
+    private Mono<Void> delivered() {
+        stage = Stage.DRAINING;
         checkDrained();
+        return Mono.fromFuture(drained, true);
     }
 
-    private void sourceFailed(Throwable error) {
-        outcome.completeExceptionally(error);
+    /** The last watermark follows the stored checkpoint like any other, and the feed has not finished without it. */
+    private Mono<Void> finish() {
+        if (outcome.isDone()) {
+            return Mono.empty();
+        }
+        if (!isAtTarget(prefix.reach().checkpoint())) {
+            return Mono.error(new IllegalStateException("The source ended before the feed's target"));
+        }
+        stage = Stage.FINISHING;
+        return stored().any(this::isAtTarget).then(Mono.defer(sink::finish));
+    }
+
+    private boolean isAtTarget(Checkpoint checkpoint) {
+        return config().targetTs() != 0 && checkpoint.ts() >= config().targetTs();
+    }
+
+    /** An operator may move the feed past that place, so all that came before it must be delivered first. */
+    private static boolean isAboutAPlace(Throwable error) {
+        return error instanceof FeedException failure && failure.culprit().isPresent();
     }
 
     private void sinkFailed(Throwable error) {
@@ -219,11 +243,15 @@ final class FeedRun implements SourceContext {
     }
 
     private void checkDrained() {
-        if (readingEnded && prefix.nothingPending()) {
+        if (stage == Stage.DRAINING && prefix.nothingPending()) {
             drained.complete(null);
-            if (sourceCompleted) {
-                outcome.complete(null);
-            }
         }
+    }
+
+    private enum Stage {
+        OPENING,
+        READING,
+        DRAINING,
+        FINISHING
     }
 }

@@ -16,15 +16,17 @@ final class Skips {
 
     private final String feedId;
     private final Set<Mark> wanted;
+    private final boolean mayDropChanges;
     private final Set<Mark> dropped = ConcurrentHashMap.newKeySet();
 
     Skips(String feedId, List<Mark> wanted) {
         this.feedId = feedId;
         this.wanted = Set.copyOf(wanted);
+        this.mayDropChanges = wanted.stream().anyMatch(Mark::isInTransaction);
     }
 
-    boolean isEmpty() {
-        return wanted.isEmpty();
+    boolean mayDropChanges() {
+        return mayDropChanges;
     }
 
     boolean drops(Mark mark, Supplier<String> description) {

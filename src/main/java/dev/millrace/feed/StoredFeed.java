@@ -39,10 +39,6 @@ public record StoredFeed(
         return config.id();
     }
 
-    boolean hasReachedTarget() {
-        return config.targetTs() != 0 && progress.checkpoint().ts() >= config.targetTs();
-    }
-
     StoredFeed inEpoch(long next) {
         return new StoredFeed(uid, lineage, next, config, createdAt, startTs, state, error, skips, progress);
     }
@@ -60,9 +56,11 @@ public record StoredFeed(
         return new StoredFeed(uid, lineage, epoch, config, createdAt, startTs, state, error, more, progress);
     }
 
+    /** A skip goes once the checkpoint has passed it, which a timestamp can show only within a transaction. */
     StoredFeed advancedTo(Progress next) {
         List<Mark> ahead = skips.stream()
-                .filter(mark -> mark.commitTs() > next.checkpoint().ts())
+                .filter(mark -> !mark.isInTransaction()
+                        || mark.commitTs() > next.checkpoint().ts())
                 .toList();
         return new StoredFeed(uid, lineage, epoch, config, createdAt, startTs, state, error, ahead, next);
     }

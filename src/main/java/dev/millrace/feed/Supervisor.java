@@ -121,6 +121,7 @@ final class Supervisor {
             Obstacle wait = sample.obstacle() == null && running.run().budget().isExhausted()
                     ? new Obstacle(Obstacle.Kind.BUDGET, "memory-budget")
                     : sample.obstacle();
+            trouble.sourceSampled(sample.signsOfLife());
             trouble.observe(storeStall.or(() -> stall), wait);
         } else if (phase instanceof Phase.Waiting) {
             trouble.observe(storeStall, null);
@@ -154,9 +155,6 @@ final class Supervisor {
     }
 
     private Mono<Void> launch() {
-        if (feed.advancedTo(acknowledged).hasReachedTarget()) {
-            return stopRun(Duration.ZERO).then(store(stored -> stored.in(FeedState.FINISHED, null), false));
-        }
         return storeProgress().then(Mono.defer(() -> {
             FeedRun run;
             try {
@@ -166,24 +164,13 @@ final class Supervisor {
             }
             var running = new Phase.Running(run, new StallJudge(feed.config(), services.nanos()));
             phase = running;
-            run.run()
-                    .subscribe(
-                            null,
-                            error -> during(running, () -> fail(error)),
-                            () -> during(running, () -> finish(run)));
+            run.run().subscribe(null, error -> during(running, () -> fail(error)), () -> during(running, this::finish));
             return Mono.empty();
         }));
     }
 
-    private Mono<Void> finish(FeedRun run) {
-        takeProgress(run);
-        if (!feed.advancedTo(acknowledged).hasReachedTarget()) {
-            return fail(new IllegalStateException("The source ended before the feed's target"));
-        }
-        return store(stored -> stored.in(FeedState.FINISHED, null), false).doOnSuccess(done -> {
-            run.stored(acknowledged.checkpoint());
-            retire(run, limited(Mono.defer(run.sink()::finish), "send its last watermark"));
-        });
+    private Mono<Void> finish() {
+        return stopRun(Duration.ZERO).then(store(stored -> stored.in(FeedState.FINISHED, null), false));
     }
 
     private Mono<Void> fail(Throwable error) {
@@ -215,7 +202,7 @@ final class Supervisor {
                     .publishOn(services.control())
                     .doOnSuccess(done -> {
                         takeProgress(running.run());
-                        retire(running.run(), Mono.empty());
+                        retire(running.run());
                     });
         }
         if (phase instanceof Phase.Waiting waiting) {
@@ -226,18 +213,16 @@ final class Supervisor {
     }
 
     /** The run closes in the background, so that a sink which hangs holds up no command. */
-    private void retire(FeedRun run, Mono<Void> first) {
+    private void retire(FeedRun run) {
+        String id = feed.id();
         phase = new Phase.Idle();
-        formerRunClosed = first.then(limited(run.close(), "close")).cache();
+        formerRunClosed = run.close()
+                .timeout(CLOSE_LIMIT, services.control())
+                .doOnError(error -> log.warn("The sink of feed {} did not close: {}", id, error.toString()))
+                .onErrorComplete()
+                .cache();
         formerRunClosed.subscribe();
         publish();
-    }
-
-    private Mono<Void> limited(Mono<Void> step, String action) {
-        String id = feed.id();
-        return step.timeout(CLOSE_LIMIT, services.control())
-                .doOnError(error -> log.warn("The sink of feed {} did not {}: {}", id, action, error.toString()))
-                .onErrorComplete();
     }
 
     private void takeProgress(FeedRun run) {

@@ -11,12 +11,16 @@ import org.jspecify.annotations.Nullable;
 /** What is wrong with a running feed, and since when: a failure that it is retrying, a stall, or a mere wait. */
 final class Trouble {
 
+    private static final int TICKS_TO_TRUST_A_SOURCE = 4;
+
     private final FeedServices services;
     private @Nullable FeedException retrying;
     private @Nullable FeedException cause;
     private @Nullable FeedError warning;
     private @Nullable WaitingOn waitingOn;
     private long warningSince;
+    private long signsOfLife;
+    private int livelyTicks;
 
     Trouble(FeedServices services) {
         this.services = services;
@@ -25,11 +29,22 @@ final class Trouble {
     /** The warning lasts until {@link #recovered}, so it does not flicker with each new attempt. */
     void retrying(FeedException failure) {
         retrying = failure;
+        signsOfLife = 0;
+        livelyTicks = 0;
         observe(Optional.empty(), null);
     }
 
     void recovered() {
         retrying = null;
+    }
+
+    /** A source that keeps answering has recovered, though it may read for long before the checkpoint can move. */
+    void sourceSampled(long signs) {
+        livelyTicks = signs > signsOfLife ? livelyTicks + 1 : 0;
+        signsOfLife = signs;
+        if (livelyTicks >= TICKS_TO_TRUST_A_SOURCE && retrying != null && kindOf(retrying) == Obstacle.Kind.SOURCE) {
+            recovered();
+        }
     }
 
     void clear() {
@@ -85,10 +100,10 @@ final class Trouble {
 
     // "No answer" from the server that has just given a real error adds nothing to that error.
     private boolean saysMoreThanTheFailure(FeedException stall) {
-        return retrying == null
-                || stall.code() != ErrorCode.STALLED
-                || !stall.obstacle()
-                        .map(Obstacle::kind)
-                        .equals(retrying.obstacle().map(Obstacle::kind));
+        return retrying == null || stall.code() != ErrorCode.STALLED || kindOf(stall) != kindOf(retrying);
+    }
+
+    private static Obstacle.@Nullable Kind kindOf(FeedException failure) {
+        return failure.obstacle().map(Obstacle::kind).orElse(null);
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.pipeline;
 
 import dev.millrace.change.ErrorCode;
 import dev.millrace.change.FeedException;
+import dev.millrace.change.Obstacle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,14 +32,21 @@ public final class SpillSpace {
         return Files.createTempFile(directory, "transaction-", ".spill");
     }
 
-    /** Claims space before it is written. */
-    public void reserve(long bytes) {
-        if (used.addAndGet(bytes) > limit) {
-            release(bytes);
+    /** Claims more space for a transaction that already holds {@code held} bytes. What others hold is waited for. */
+    public void reserve(long held, long bytes) {
+        if (held + bytes > limit) {
             throw FeedException.fatal(
                     ErrorCode.SPILL_FAILED,
-                    "Open transactions need more than the %d bytes that this node may spill to disk.".formatted(limit),
+                    "A transaction needs more than the %d bytes that this node may spill to disk.".formatted(limit),
                     "Raise millrace.spill-limit, restart the node and resume the feed.");
+        }
+        if (used.addAndGet(bytes) > limit) {
+            release(bytes);
+            throw FeedException.retriable(
+                    ErrorCode.SPILL_FAILED,
+                    new Obstacle(Obstacle.Kind.BUDGET, "spill-limit"),
+                    "Other open transactions take up the %d bytes that this node may spill to disk.".formatted(limit),
+                    "The feed goes on once they are delivered. To wait less, raise millrace.spill-limit.");
         }
     }
 

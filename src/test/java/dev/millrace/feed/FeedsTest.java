@@ -10,6 +10,7 @@ import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Culprit;
 import dev.millrace.change.ErrorCode;
 import dev.millrace.change.FeedException;
+import dev.millrace.change.Mark;
 import dev.millrace.change.Obstacle;
 import dev.millrace.change.Position;
 import dev.millrace.change.Tso;
@@ -148,6 +149,61 @@ class FeedsTest {
         assertThat(sink.finalWatermark).isEqualTo(target);
         assertThat(sink.deliveries).isEqualTo(3);
         assertThat(sink.open).isZero();
+    }
+
+    @Test
+    void hasNotFinishedUntilTheLastWatermarkIsSent() {
+        node.create(ID);
+        node.passSeconds(2);
+        node.await(node.feeds.pause(ID));
+        long target = status().checkpoint().ts();
+        node.await(node.feeds.update(ID, old -> VirtualNode.config(ID, target, "{}")));
+        sink.health = ScriptedSink.Health.OUTAGE;
+        node.await(node.feeds.resume(ID, Resumption.PLAIN));
+        node.passSeconds(60);
+        assertThat(status().state()).isEqualTo(FeedState.WARNING);
+
+        sink.health = ScriptedSink.Health.WELL;
+        node.passSeconds(5);
+        assertThat(status().state()).isEqualTo(FeedState.FINISHED);
+        assertThat(sink.finalWatermark).isEqualTo(target);
+    }
+
+    @Test
+    void allThatCameBeforeARowAtFaultIsDeliveredBeforeTheFeedFails() {
+        node.create(ID);
+        sink.health = ScriptedSink.Health.OUTAGE;
+        source.commit(KEYED, 3);
+        source.commit(KEYLESS, 1);
+        node.passSeconds(30);
+        assertThat(status().state()).isEqualTo(FeedState.WARNING);
+
+        sink.health = ScriptedSink.Health.WELL;
+        node.passSeconds(5);
+        assertThat(status().feed().error().culprit().position()).isEqualTo("row:3");
+        assertThat(status().checkpoint().position().text()).isEqualTo("row:3");
+        assertThat(sink.durable.stream()).containsExactly(0, 1, 2);
+    }
+
+    @Test
+    void aSourcesWarningEndsOnceItAnswersThoughTheCheckpointStands() {
+        source.health = ScriptedSource.Health.UNREACHABLE;
+        node.create(ID);
+        node.passSeconds(3);
+        assertThat(status().state()).isEqualTo(FeedState.WARNING);
+
+        source.health = ScriptedSource.Health.STAGING;
+        node.passSeconds(15);
+        assertThat(status().state()).isEqualTo(FeedState.NORMAL);
+    }
+
+    @Test
+    void theSkipOfAnEventOutsideATransactionOutlastsTheCheckpointsTime() {
+        node.create(ID);
+        var incident = new Mark(1, -400);
+        StoredFeed feed = status().feed().skipping(incident).skipping(new Mark(1, 0));
+
+        assertThat(feed.advancedTo(feed.progress()).skips()).containsExactly(incident);
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -90,7 +91,7 @@ final class ScriptedSink {
 
             @Override
             public Mono<Void> finish() {
-                return Mono.fromRunnable(() -> finalWatermark = watermark);
+                return write(new Batch(List.of(), 0, null)).doOnSuccess(done -> finalWatermark = watermark);
             }
 
             @Override

@@ -40,6 +40,8 @@ final class ScriptedSource {
 
     enum Health {
         WELL,
+        /** Sends and sends, as within a huge transaction, but gives no batch. */
+        STAGING,
         SILENT,
         UNREACHABLE,
         LOGIN_REFUSED
@@ -81,6 +83,9 @@ final class ScriptedSource {
         Checkpoint at = start instanceof StartPoint.AtPosition asked
                 ? new Checkpoint(position(Integer.parseInt(asked.text())), 1)
                 : new Checkpoint(position(log.size()), now() - 1);
+        if (start instanceof StartPoint.Kept kept) {
+            at = kept.checkpoint();
+        }
         return health == Health.SILENT
                 ? Mono.never()
                 : Mono.just(new SourceConnector.Inspection(problems, List.of(), tables, at));
@@ -127,6 +132,7 @@ final class ScriptedSource {
 
         Mono<Batch> next() {
             return switch (health) {
+                case STAGING -> Mono.delay(POLL, time).then(Mono.fromRunnable(context::heardFromServer));
                 case SILENT -> Mono.delay(POLL, time).then(Mono.empty());
                 case UNREACHABLE ->
                     Mono.error(FeedException.retriable(

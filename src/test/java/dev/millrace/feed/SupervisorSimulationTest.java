@@ -206,6 +206,8 @@ class SupervisorSimulationTest {
             assertThat(bystander.state()).as("Isolation: the other feed").isEqualTo(FeedState.NORMAL);
             assertThat(bystander.lag(node.now())).as("Isolation: its lag").isLessThan(Duration.ofSeconds(3));
             boolean faulty = sink.health != ScriptedSink.Health.WELL || source.health != ScriptedSource.Health.WELL;
+            // A source that is staging gives the sink no work, so nothing stalls.
+            faulty &= source.health != ScriptedSource.Health.STAGING;
             if (faulty && since(faultSince) >= 10_000 && since(lastRequest) >= 25_000) {
                 assertThat(node.feeds.status(VICTIM).state()).as("Visible").isNotEqualTo(FeedState.NORMAL);
             }

@@ -48,7 +48,7 @@ final class SpillFile implements AutoCloseable {
 
     void append(Staged event) {
         long bytes = ENTRY_HEADER_BYTES + (long) event.body().length;
-        space.reserve(bytes);
+        space.reserve(reserved, bytes);
         reserved += bytes;
         try {
             if (out == null) {
