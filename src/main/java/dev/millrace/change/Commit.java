@@ -8,10 +8,19 @@ import org.jspecify.annotations.Nullable;
  * @param ts the TSO; 0 where a Kafka record carries none
  * @param start the position from which they are read again
  * @param origin null unless the source is Kafka
+ * @param corrupted whether part of the transaction failed its checksum in the log, and was used as it is
  */
-public record Commit(long ts, Position start, @Nullable Origin origin) {
+public record Commit(long ts, Position start, @Nullable Origin origin, boolean corrupted) {
+
+    public Commit(long ts, Position start, @Nullable Origin origin) {
+        this(ts, start, origin, false);
+    }
 
     public Commit(long ts, Position start) {
         this(ts, start, null);
+    }
+
+    public Commit asCorrupted() {
+        return new Commit(ts, start, origin, true);
     }
 }

@@ -69,7 +69,7 @@ final class AvroRowEncoder implements RowEncoder {
                 case COMMIT_MILLIS -> out.writeLong(Tso.millis(change.commit().ts()));
                 case CHECKSUM ->
                     out.writeString(Long.toString(checksum.of(value.layout().fields(), change.row())));
-                case CORRUPTED -> out.writeBoolean(false);
+                case CORRUPTED -> out.writeBoolean(change.commit().corrupted());
                 case CHECKSUM_VERSION -> out.writeInt(0);
             }
         }

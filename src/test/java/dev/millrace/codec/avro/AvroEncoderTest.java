@@ -16,6 +16,7 @@ import dev.millrace.change.Culprit;
 import dev.millrace.change.DataType;
 import dev.millrace.change.DdlKind;
 import dev.millrace.change.FeedException;
+import dev.millrace.change.Operation;
 import dev.millrace.change.RowChange;
 import dev.millrace.change.SchemaChange;
 import dev.millrace.change.Table;
@@ -234,6 +235,15 @@ class AvroEncoderTest {
                 .value());
 
         assertThat(values(record)).endsWith("4096804205", false, 0);
+    }
+
+    @Test
+    void aRowFromACorruptTransactionSaysSo() throws IOException {
+        var change = new RowChange(PARCEL, Operation.INSERT, null, row(7, null), Tables.COMMIT.asCorrupted(), 0);
+
+        Message message = Codecs.prepare(encoder("", Codecs.CHECKED), PARCEL).encode(change);
+
+        assertThat(read(message.value()).get("_tidb_corrupted")).isEqualTo(true);
     }
 
     @Test

@@ -147,10 +147,12 @@ class ServerFeaturesTest {
             assertThat(failure.code()).isEqualTo(ErrorCode.CORRUPTED_DATA);
             assertThat(failure.culprit().orElseThrow().table()).isEqualTo(shop.schema + ".item");
             assertThat(feed.resumeSkipping(failure).received(2).described()).isEqualTo(inserted(1, 3));
+            assertThat(feed.changes()).noneMatch(change -> change.commit().corrupted());
 
             for (var lenient : List.of(new Integrity(true, false), new Integrity(false, false))) {
                 feed.integrity = lenient;
                 assertThat(feed.startAt(start).received(3).described()).contains("INSERT item [2, a round value]");
+                assertThat(feed.changes()).allMatch(change -> change.commit().corrupted() == lenient.checked());
             }
         }
     }

@@ -157,6 +157,9 @@ public final class Assembler implements AutoCloseable {
 
     private void inside(Transaction transaction, Event event) throws PrepareNotSeenException {
         int type = event.type();
+        if (stream.toleratedWrongChecksum()) {
+            transaction.stage().markCorrupted();
+        }
         if (RowsEvents.isRows(type)) {
             transaction.addRows(event);
         } else if (type == EventType.TABLE_MAP && event.defect() == Defect.NONE) {

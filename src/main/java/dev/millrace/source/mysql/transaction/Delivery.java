@@ -52,7 +52,8 @@ final class Delivery {
         this.decoders = decoders;
     }
 
-    void emit(Stage stage, Commit commit) {
+    void emit(Stage stage, Commit begun) {
+        Commit commit = stage.isCorrupted() ? begun.asCorrupted() : begun;
         stage.forEach(event -> {
             try {
                 decode(event, stage.isUndone(event), commit);

@@ -13,6 +13,7 @@ final class Stage implements AutoCloseable {
     private final BitSet undone = new BitSet(0);
     private List<Staged> inMemory = new ArrayList<>();
     private long memory;
+    private boolean corrupted;
     private @Nullable SpillFile file;
 
     Stage(StagingArea area) {
@@ -35,6 +36,14 @@ final class Stage implements AutoCloseable {
 
     boolean isUndone(Staged event) {
         return undone.get(event.index());
+    }
+
+    void markCorrupted() {
+        corrupted = true;
+    }
+
+    boolean isCorrupted() {
+        return corrupted;
     }
 
     /** It is complete but may wait long, so it leaves memory for the transactions that pass meanwhile. */

@@ -37,6 +37,7 @@ public final class EventStream implements AutoCloseable {
     private @Nullable CompressedTransaction compressed;
     private String file = "";
     private long offset;
+    private boolean tolerated;
 
     /** What to do about an event's checksum. */
     public enum Checksums {
@@ -52,8 +53,14 @@ public final class EventStream implements AutoCloseable {
         this.checksums = checksums;
     }
 
+    /** Whether the event just returned, or the compressed transaction that it ends, is used despite its checksum. */
+    public boolean toleratedWrongChecksum() {
+        return tolerated;
+    }
+
     /** Returns null once the server has ended the stream. */
     public @Nullable Event next() throws IOException {
+        tolerated = false;
         if (compressed != null) {
             return nextOf(compressed);
         }
@@ -143,6 +150,7 @@ public final class EventStream implements AutoCloseable {
         EventHeader.readFully(in, logged.array());
         boolean wrong = logged.getInt(0) != (int) crc.getValue();
         if (wrong && checksums == Checksums.WARN) {
+            tolerated = true;
             log.warn("The binlog event that ends at {}:{} fails its checksum, and is used as it is", file, offset);
         }
         return wrong && checksums == Checksums.ENFORCE;
