@@ -12,7 +12,12 @@ public record Column(
         String name,
         ColumnType type,
         boolean nullable,
-        @Nullable String defaultValue) {
+        @Nullable String defaultValue,
+        boolean defaultIsExpression) {
+
+    public Column(String name, ColumnType type, boolean nullable, @Nullable String defaultValue) {
+        this(name, type, nullable, defaultValue, false);
+    }
 
     public Column(String name, ColumnType type, boolean nullable) {
         this(name, type, nullable, null);

@@ -9,11 +9,17 @@ import org.jspecify.annotations.Nullable;
  * @param start the position from which they are read again
  * @param origin null unless the source is Kafka
  * @param corrupted whether part of the transaction failed its checksum in the log, and was used as it is
+ * @param place null unless the source is a binlog
  */
-public record Commit(long ts, Position start, @Nullable Origin origin, boolean corrupted) {
+public record Commit(
+        long ts,
+        Position start,
+        @Nullable Origin origin,
+        boolean corrupted,
+        @Nullable LogPlace place) {
 
     public Commit(long ts, Position start, @Nullable Origin origin) {
-        this(ts, start, origin, false);
+        this(ts, start, origin, false, null);
     }
 
     public Commit(long ts, Position start) {
@@ -21,6 +27,10 @@ public record Commit(long ts, Position start, @Nullable Origin origin, boolean c
     }
 
     public Commit asCorrupted() {
-        return new Commit(ts, start, origin, true);
+        return new Commit(ts, start, origin, true, place);
+    }
+
+    public Commit at(@Nullable LogPlace logPlace) {
+        return new Commit(ts, start, origin, corrupted, logPlace);
     }
 }

@@ -43,8 +43,8 @@ final class ColumnField {
                 writer.write(value, 0, out);
                 json = new String(out.take(), UTF_8);
             }
-        } catch (IllegalArgumentException | ArithmeticException | DateTimeException | FeedException notAValue) {
-            // An expression's text. Debezium's schema has no default for it either.
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException notAValue) {
+            // Such as a day that its month lacks. The schema is sound without a default.
             value = null;
         }
         this.defaultValue = value;
@@ -108,6 +108,9 @@ final class ColumnField {
         }
         if (dated && CURRENT_TIMESTAMP.matcher(text).matches()) {
             return kind == DataType.TIMESTAMP && column.nullable() ? null : single(EPOCH);
+        }
+        if (column.defaultIsExpression()) {
+            return null;
         }
         if (kind.isBinary()) {
             return new RowBuilder()

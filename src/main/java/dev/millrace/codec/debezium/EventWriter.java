@@ -90,7 +90,7 @@ final class EventWriter implements RowEncoder {
         out.begin(valueFrame);
         writeImage(oldValues || change.operation() == Operation.DELETE ? change.before() : null, true, beforeSlot);
         writeImage(change.after(), false, afterSlot);
-        source.write(change.commit().ts(), change.ordinal(), out.field(sourceSlot));
+        source.write(change.commit().ts(), change.commit().place(), change.ordinal(), out.field(sourceSlot));
         byte[] operation = switch (change.operation()) {
             case INSERT -> created;
             case UPDATE -> updated;

@@ -35,7 +35,6 @@ final class FieldTypes {
     /** What Debezium makes of the year 0000. A YEAR holds nothing between the two. */
     static final int ZERO_YEAR = 1900;
 
-    private static final int MILLISECOND_DIGITS = 3;
     private static final Pattern LABEL_SYNTAX = Pattern.compile("\\\\[\\\\,]|,");
 
     private FieldTypes() {}
@@ -100,7 +99,7 @@ final class FieldTypes {
             case SET -> labelled(SET, type);
             case DATE -> logical(ConnectType.INT32, DATE);
             case DATETIME ->
-                logical(ConnectType.INT64, type.scale() <= MILLISECOND_DIGITS ? TIMESTAMP : MICRO_TIMESTAMP);
+                logical(ConnectType.INT64, type.scale() <= Times.MILLI_DIGITS ? TIMESTAMP : MICRO_TIMESTAMP);
             case TIMESTAMP -> logical(ConnectType.STRING, ZONED_TIMESTAMP);
             case TIME -> logical(ConnectType.INT64, MICRO_TIME);
             case YEAR -> logical(ConnectType.INT32, YEAR);

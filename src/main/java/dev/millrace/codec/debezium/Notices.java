@@ -1,6 +1,7 @@
 package dev.millrace.codec.debezium;
 
 import dev.millrace.change.DdlKind;
+import dev.millrace.change.LogPlace;
 import dev.millrace.change.SchemaChange;
 import dev.millrace.change.TableName;
 import dev.millrace.codec.Message;
@@ -8,6 +9,7 @@ import java.time.Clock;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The DDL and watermark events of TiCDC's extension, in JSON. Any thread may write them. */
 final class Notices {
@@ -60,7 +62,7 @@ final class Notices {
         out.begin(ddlKey);
         byte[] key = out.raw("{\"databaseName\":").text(name.schema()).finish(ddlKey);
 
-        beginValue(ddlValue, name, change.commit().ts(), change.ordinal(), out);
+        beginValue(ddlValue, name, change.commit().ts(), change.commit().place(), change.ordinal(), out);
         out.raw(",\"databaseName\":").text(name.schema());
         out.raw(",\"schemaName\":null,\"ddl\":").text(change.sql());
         out.raw(",\"tableChanges\":[");
@@ -79,14 +81,15 @@ final class Notices {
         var out = new JsonOutput();
         out.begin(watermarkKey);
         byte[] key = out.raw("{").finish(watermarkKey);
-        beginValue(watermarkValue, TableName.ofSchema(""), ts, 0, out);
+        beginValue(watermarkValue, TableName.ofSchema(""), ts, null, 0, out);
         return new Message(key, out.raw(",\"op\":\"m\"").finish(watermarkValue));
     }
 
-    private void beginValue(Frame frame, TableName name, long ts, long ordinal, JsonOutput out) {
+    private void beginValue(
+            Frame frame, TableName name, long ts, @Nullable LogPlace place, long ordinal, JsonOutput out) {
         var source = new SourceBlock(events, name, out);
         out.begin(frame);
-        source.write(ts, ordinal, out.raw("{\"source\":"));
+        source.write(ts, place, ordinal, out.raw("{\"source\":"));
         out.raw(",\"ts_ms\":").integer(clock.millis());
     }
 

@@ -1,9 +1,14 @@
 package dev.millrace.codec.debezium;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.change.LogPlace;
 import dev.millrace.change.TableName;
 import dev.millrace.change.Tso;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code source} struct of one table's events. All but its times and its place in the log is rendered once. */
 final class SourceBlock {
@@ -63,6 +68,11 @@ final class SourceBlock {
     private final byte[] afterRow;
     private final byte[] afterCommitTs;
 
+    // The rows of one transaction share these.
+    private @Nullable LogPlace lastPlace;
+    private byte @Nullable [] gtid;
+    private byte[] file = new byte[0];
+
     /** {@code out} is used here alone. */
     SourceBlock(EventOptions events, TableName table, Output out) {
         this.extension = events.extension();
@@ -96,18 +106,24 @@ final class SourceBlock {
         return events.extension() ? EXTENDED : SCHEMA;
     }
 
-    void write(long commitTs, long ordinal, Output out) {
+    void write(long commitTs, @Nullable LogPlace place, long ordinal, Output out) {
         long micros = Tso.millis(commitTs) * Times.MICROS_PER_MILLI;
         out.copy(beforeMillis).integer(Tso.millis(commitTs));
         out.copy(beforeMicros).integer(micros).field(TS_NS).integer(micros * 1000);
-        out.copy(beforeServerId)
-                .integer(0)
-                .nullField(GTID)
+        out.copy(beforeServerId).integer(place == null ? 0 : place.serverId());
+        if (!Objects.equals(place, lastPlace)) {
+            String text = place == null ? null : place.gtid();
+            gtid = text == null ? null : text.getBytes(UTF_8);
+            file = place == null ? new byte[0] : place.file().getBytes(UTF_8);
+            lastPlace = place;
+        }
+        (gtid == null ? out.nullField(GTID) : out.field(GTID).text(gtid))
                 .field(FILE)
-                .text("")
-                .field(POS)
-                .integer(0);
-        out.field(ROW).integer(Math.min(ordinal, Integer.MAX_VALUE)).copy(afterRow);
+                .text(file);
+        // Consumers order and de-duplicate by file, pos and row. An ordinal is too wide for row alone, so its high
+        // half, which counts the transaction's events, goes into pos.
+        out.field(POS).integer((place == null ? 0 : place.offset()) + (ordinal >>> Integer.SIZE));
+        out.field(ROW).integer(ordinal & Integer.MAX_VALUE).copy(afterRow);
         if (extension) {
             out.integer(commitTs).copy(afterCommitTs);
         }

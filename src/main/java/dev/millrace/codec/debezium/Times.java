@@ -20,6 +20,7 @@ final class Times {
     private static final long MICROS_PER_DAY = Duration.ofDays(1).toSeconds() * MICROS_PER_SECOND;
     private static final int DATE_LENGTH = "2031-04-05".length();
     private static final int MAX_YEAR = 9999;
+    private static final int MAX_HOURS = 999;
 
     private Times() {}
 
@@ -82,6 +83,9 @@ final class Times {
     static void appendTime(long micros, int scale, RowBuilder row) {
         long size = Math.absExact(micros);
         long seconds = size / MICROS_PER_SECOND;
+        if (seconds / 3600 > MAX_HOURS) {
+            throw new DateTimeException("the hours are out of range");
+        }
         (micros < 0 ? row.appendByte('-') : row)
                 .appendPadded(seconds / 3600, 2)
                 .appendByte(':')

@@ -9,6 +9,8 @@ import dev.millrace.change.ColumnType;
 import dev.millrace.change.DataType;
 import dev.millrace.change.DdlKind;
 import dev.millrace.change.FeedException;
+import dev.millrace.change.LogPlace;
+import dev.millrace.change.Operation;
 import dev.millrace.change.RowChange;
 import dev.millrace.change.SchemaChange;
 import dev.millrace.change.Table;
@@ -146,6 +148,29 @@ class JsonEventEncoderTest {
                 .contains("\"v\":\"__debezium_unavailable_value\"");
         assertThatThrownBy(() -> encode(BARE, insert(Tables.optional("v", DataType.INT), Tables.ABSENT)))
                 .hasMessageContaining("did not send");
+    }
+
+    @Test
+    void theSourceOrdersTheRowsOfATransaction() {
+        record Place(long serverId, String gtid, String file, long offset) implements LogPlace {}
+        RowEncoder encoder = Codecs.prepare(encoder(BARE), Tables.PARCEL);
+        Function<Place, String> secondRowOfThirdEvent = place -> Codecs.text(encoder.encode(new RowChange(
+                Tables.PARCEL, Operation.INSERT, null, Tables.row(7, null), Tables.COMMIT.at(place), (2L << 32) + 2)));
+
+        assertThat(secondRowOfThirdEvent.apply(new Place(5, "0-5-9", "log.000002", 157)))
+                .contains("\"server_id\":5,\"gtid\":\"0-5-9\",\"file\":\"log.000002\",\"pos\":159,\"row\":2,");
+        assertThat(secondRowOfThirdEvent.apply(new Place(5, null, "log.000003", 4)))
+                .contains("\"gtid\":null,\"file\":\"log.000003\",\"pos\":6,");
+    }
+
+    @Test
+    void anExpressionIsNoDefault() {
+        var type = ColumnType.of(DataType.VARCHAR);
+
+        assertThat(Codecs.text(encode("", insert(new Column("v", type, true, "uuid()", true), null))))
+                .doesNotContain("uuid()");
+        assertThat(Codecs.text(encode("", insert(new Column("v", type, true, "uuid()", false), null))))
+                .contains("\"default\":\"uuid()\"");
     }
 
     @Test

@@ -51,7 +51,7 @@ record DeclaredDefault(@Nullable String text, boolean isExpression) {
     }
 
     Column of(String name, ColumnType type, boolean nullable) {
-        return new Column(name, type, nullable, text);
+        return new Column(name, type, nullable, text, isExpression);
     }
 
     private static DeclaredDefault literal(String shown, ColumnType type) {

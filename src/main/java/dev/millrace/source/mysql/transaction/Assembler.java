@@ -46,6 +46,7 @@ public final class Assembler implements AutoCloseable {
     private final List<Stray> strays = new ArrayList<>();
     private boolean fromOldestFile;
 
+    private @Nullable TransactionPlace place;
     private @Nullable Transaction open;
 
     public Assembler(
@@ -124,7 +125,9 @@ public final class Assembler implements AutoCloseable {
             throw Faults.unfinishedTransaction();
         }
         judgeStrays();
-        open = new Transaction(Opening.of(event), new Stage(staging), decoders);
+        Opening opening = Opening.of(event);
+        place = new TransactionPlace(event.serverId(), opening.gtid(), stream.file(), stream.eventStart());
+        open = new Transaction(opening, new Stage(staging), decoders);
     }
 
     private void outside(Event event) {
@@ -273,7 +276,7 @@ public final class Assembler implements AutoCloseable {
             if (commit.isEmpty()) {
                 return;
             }
-            emit.accept(commit.get());
+            emit.accept(commit.get().at(place));
         }
         updateXa.run();
         discardOpen();
