@@ -38,7 +38,7 @@ public final class Api {
 
     private final String address;
 
-    Api(int port) {
+    public Api(int port) {
         this.address = "http://127.0.0.1:" + port;
     }
 

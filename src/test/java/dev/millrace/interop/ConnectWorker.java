@@ -1,0 +1,122 @@
+package dev.millrace.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.support.ServerProcess;
+import dev.millrace.support.Waits;
+import dev.millrace.support.kafka.KafkaCluster;
+import dev.millrace.support.mysql.MySqlServer;
+import dev.millrace.support.node.Api;
+import dev.millrace.support.node.JarNode;
+import dev.millrace.support.proxy.Ports;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import tools.jackson.databind.JsonNode;
+
+/** A standalone Kafka Connect worker on loopback, with Debezium's MySQL connector. */
+final class ConnectWorker implements AutoCloseable {
+
+    static final int PARTITIONS = 4;
+
+    private static final AtomicInteger SERVER_IDS = new AtomicInteger(7000);
+
+    private final Path directory;
+    private final KafkaCluster kafka;
+    private final Api api;
+    private final ServerProcess process;
+
+    ConnectWorker(KafkaCluster kafka, Path directory) throws IOException {
+        int port = Ports.free();
+        Path settings = Files.writeString(directory.resolve("worker.properties"), """
+                bootstrap.servers=%s
+                listeners=http://127.0.0.1:%d
+                offset.storage.file.filename=%s
+                plugin.discovery=service_load
+                key.converter=org.apache.kafka.connect.json.JsonConverter
+                value.converter=org.apache.kafka.connect.json.JsonConverter
+                """.formatted(
+                        kafka.bootstrap(), port, directory.resolve("offsets")));
+        this.directory = directory;
+        this.kafka = kafka;
+        this.api = new Api(port);
+        this.process = new ServerProcess(
+                List.of(
+                        ServerProcess.jdkTool("java"),
+                        JarNode.QUICK_START,
+                        "-cp",
+                        Peers.installed("connect/lib") + "/*",
+                        "org.apache.kafka.connect.cli.ConnectStandalone",
+                        settings.toString()),
+                Peers.log("worker"));
+        Waits.patiently("the worker")
+                .ignoreException(UncheckedIOException.class)
+                .until(() -> {
+                    process.requireAlive();
+                    return api.get("/health").status() == 200;
+                });
+    }
+
+    /** Returns once the connector has read the schema's tables, and so has chosen its place in the binlog. */
+    void start(String name, MySqlServer mysql, String schema, boolean schemas, Map<String, String> more) {
+        var config = new HashMap<>(more);
+        config.put("connector.class", "io.debezium.connector.mysql.MySqlConnector");
+        config.put("database.hostname", MySqlServer.HOST);
+        config.put("database.port", Integer.toString(mysql.port()));
+        config.put("database.user", MySqlServer.ADMIN_USER);
+        config.put("database.password", MySqlServer.ADMIN_PASSWORD);
+        config.put("database.server.id", Integer.toString(SERVER_IDS.incrementAndGet()));
+        config.put("database.include.list", schema);
+        config.put("topic.prefix", name);
+        config.put("topic.creation.default.partitions", Integer.toString(PARTITIONS));
+        config.put("topic.creation.default.replication.factor", "1");
+        config.put("snapshot.mode", "no_data");
+        config.put("schema.history.internal", "io.debezium.storage.file.history.FileSchemaHistory");
+        config.put(
+                "schema.history.internal.file.filename",
+                directory.resolve(name + ".history").toString());
+        for (String converter : List.of("key.converter", "value.converter")) {
+            config.put(converter, "org.apache.kafka.connect.json.JsonConverter");
+            config.put(converter + ".schemas.enable", Boolean.toString(schemas));
+            config.put(converter + ".replace.null.with.default", "false");
+        }
+        expect(201, api.send("PUT", "/connectors/" + name + "/config", config));
+        awaitRecords(name, name);
+    }
+
+    void awaitRecords(String name, String topic) {
+        Waits.patiently("Debezium to write to " + topic).until(() -> {
+            assertThat(status(name).toString()).doesNotContain("FAILED");
+            return kafka.topics().contains(topic) && kafka.recordCount(topic) > 0;
+        });
+    }
+
+    /** Returns the offset that the connector stored as it stopped. */
+    JsonNode stop(String name) {
+        expect(204, api.send("PUT", "/connectors/" + name + "/stop", Map.of()));
+        Waits.patiently("the connector to stop").until(() -> {
+            JsonNode status = status(name);
+            return status.at("/connector/state").asString().equals("STOPPED")
+                    && status.path("tasks").isEmpty();
+        });
+        return api.get("/connectors/" + name + "/offsets").ok().requiredAt("/offsets/0/offset");
+    }
+
+    @Override
+    public void close() {
+        process.kill();
+    }
+
+    private JsonNode status(String name) {
+        return api.get("/connectors/" + name + "/status").json();
+    }
+
+    private static void expect(int status, Api.Reply reply) {
+        assertThat(reply.status()).as(reply.body()).isEqualTo(status);
+    }
+}
