@@ -105,6 +105,10 @@ final class DdlMirror {
     }
 
     private void editColumns(SchemaChange ddl, TargetTable table, List<DdlText.ColumnEdit> edits) throws SQLException {
+        // Repeating "drop a, rename b to a" would drop the renamed column.
+        if (engine == Engine.MYSQL && edits.stream().anyMatch(edit -> isAlreadyRenamed(table, edit))) {
+            return;
+        }
         var clauses = new ArrayList<String>();
         var freed = new HashSet<TargetColumn>();
         // Drops go first, as a statement may rename another column to a dropped one's name.
@@ -134,6 +138,13 @@ final class DdlMirror {
                     "dropped or renamed a column of " + ddl.tableName(),
                     "ALTER TABLE " + engine.quote(table.name()) + " " + clause);
         }
+    }
+
+    private boolean isAlreadyRenamed(TargetTable table, DdlText.ColumnEdit edit) {
+        String to = edit.to();
+        return to != null
+                && table.column(names.column(edit.column())).isEmpty()
+                && table.column(names.column(to)).isPresent();
     }
 
     private void rename(TargetTable table, DdlText.Rename rename, List<DdlText.Rename> all) throws SQLException {

@@ -22,7 +22,7 @@ final class Samples {
         }
 
         static Sample number(String type, String digits) {
-            return new Sample(type, digits, digits, "$", "$ + 0");
+            return new Sample(type, digits, digits, "$", type.startsWith("BIT") ? "$ + 0" : "$");
         }
 
         static Sample bytes(String type, String literal, String hex) {
@@ -63,7 +63,12 @@ final class Samples {
                     "$ AT TIME ZONE 'UTC'",
                     "$"),
             new Sample("TIME(6)", "-838:59:58.000001"),
-            new Sample("JSON", "{\"a\": [1, 2.5, \"é\"]}"),
+            new Sample(
+                    "JSON",
+                    "'{\"a\": [1, 2.5, \"é\"]}'",
+                    "{\"a\":[1,2.5,\"é\"]}",
+                    "replace($::text, ' ', '')",
+                    "REPLACE($, ' ', '')"),
             Sample.bytes("BINARY(4)", "x'AB00CD00'", "AB00CD00"),
             Sample.bytes("BLOB", "x'00275CFF'", "00275CFF"),
             Sample.bytes("POINT", "POINT(1, 2)", "000000000101000000000000000000F03F0000000000000040"));

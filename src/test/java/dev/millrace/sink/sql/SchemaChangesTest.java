@@ -170,6 +170,20 @@ class SchemaChangesTest {
     }
 
     @Test
+    void repeatingAStatementThatMySqlHasCommittedLosesNoColumn() {
+        try (var bench = new Bench(Target.MARIADB)) {
+            bench.uri += DESTRUCTIVE;
+            Table t = bench.table(
+                    "t", required("id", DataType.INT), optional("a", DataType.INT), optional("b", DataType.INT));
+            SchemaChange replace =
+                    ddl(bench, "t", DdlKind.MULTI_SCHEMA_CHANGE, "ALTER TABLE t RENAME COLUMN b TO a, DROP a");
+            bench.write(insert(t, 1, 2, 3), replace, replace);
+
+            assertThat(bench.rows("SELECT id, a FROM $.t")).containsExactly("1|3");
+        }
+    }
+
+    @Test
     void dispatchersNameTheTargetAndSelectorsItsColumns() {
         try (var bench = new Bench(Target.POSTGRES)) {
             bench.replica = """
