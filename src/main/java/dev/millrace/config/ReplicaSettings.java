@@ -111,10 +111,10 @@ public final class ReplicaSettings {
                         worker_count flush_interval file_size spool_disk_quota spool_base_dir output_column_id
                         file_expiration_days file_cleanup_cron_spec flush_concurrency output_raw_change_event
                         use_table_id_as_path"""),
-                ignore("sink.", "for the MySQL sink", "safe_mode"),
-                ignore("sink.mysql_config.", "for the MySQL sink", """
+                ignore("sink.", "for TiCDC's MySQL sink", "safe_mode"),
+                ignore("sink.mysql_config.", "for TiCDC's MySQL sink", """
                         worker_count max_txn_row max_multi_update_row max_multi_update_row_count
-                        max_multi_update_row_size tidb_txn_mode ssl_ca ssl_cert ssl_key time_zone write_timeout
+                        max_multi_update_row_size tidb_txn_mode time_zone write_timeout
                         read_timeout timeout async_ddl_timeout enable_batch_dml enable_multi_statement
                         enable_cache_prepared_statement"""),
                 ignore("sink.pulsar_config.", "for the Pulsar sink", """
@@ -137,6 +137,10 @@ public final class ReplicaSettings {
                 refuse(EVENT_FILTER, """
                         ignore_insert_value_expr ignore_delete_value_expr ignore_update_old_value_expr
                         ignore_update_new_value_expr ignore_update_only_columns""", "Remove it, and filter rows by their values in the consumer."),
+                refuse(
+                        "sink.mysql_config.",
+                        "ssl_ca ssl_cert ssl_key",
+                        "Give it in sink_uri, as ssl-ca, ssl-cert or ssl-key."),
                 refuse("sink.", "transaction_atomicity", "Remove it, or set it to none.", "none"),
                 refuse("sink.debezium.", "include_start_ts", asDebezium, "false"),
                 refuse("sink.debezium.", "decimal_handling_mode", asDebezium, "precise"),

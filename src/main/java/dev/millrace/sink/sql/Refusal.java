@@ -21,6 +21,6 @@ final class Refusal extends RuntimeException {
         return FeedException.fatal(
                 ErrorCode.ROW_REFUSED,
                 "The target cannot take a row of %s: %s.".formatted(change.tableName(), getMessage()),
-                remedy + " To go on without the row, resume with skip, or set dead_letter_uri.");
+                remedy + " To go on without the row, resume with skip.");
     }
 }
