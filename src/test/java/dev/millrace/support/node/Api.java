@@ -51,7 +51,7 @@ public final class Api {
         patiently("the checks of " + request.id())
                 .until(
                         () -> send("POST", FEEDS, request.body()),
-                        reply -> !reply.body().matches(".*(did not end in time|has not answered yet).*"))
+                        reply -> !reply.body().matches(".*(did not end in time|KafkaConnectionError).*"))
                 .ok();
         return new Feed(this, request.id());
     }
