@@ -52,5 +52,7 @@ CREATE TABLE feed_topic (
     topic       TEXT    NOT NULL,
     topic_id    TEXT    NOT NULL,
     partitions  INTEGER NOT NULL,
+    schema_name TEXT,
+    table_name  TEXT,
     PRIMARY KEY (uid, topic)
 );

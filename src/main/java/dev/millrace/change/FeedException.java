@@ -1,5 +1,6 @@
 package dev.millrace.change;
 
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ public final class FeedException extends RuntimeException {
     private final String remedy;
     private final transient @Nullable Obstacle obstacle;
     private final transient @Nullable Culprit culprit;
+    private final Duration age;
 
     private FeedException(
             ErrorCode code,
@@ -22,22 +24,24 @@ public final class FeedException extends RuntimeException {
             String remedy,
             @Nullable Obstacle obstacle,
             @Nullable Culprit culprit,
-            @Nullable Throwable cause) {
+            @Nullable Throwable cause,
+            Duration age) {
         super(message, cause);
         this.code = code;
         this.remedy = remedy;
         this.obstacle = obstacle;
         this.culprit = culprit;
+        this.age = age;
     }
 
     /** A fault that retrying cannot mend. */
     public static FeedException fatal(ErrorCode code, String message, String remedy) {
-        return new FeedException(code, message, remedy, null, null, null);
+        return new FeedException(code, message, remedy, null, null, null, Duration.ZERO);
     }
 
     /** A transient fault: the feed retries until {@code obstacle} is out of the way. */
     public static FeedException retriable(ErrorCode code, Obstacle obstacle, String message, String remedy) {
-        return new FeedException(code, message, remedy, obstacle, null, null);
+        return new FeedException(code, message, remedy, obstacle, null, null, Duration.ZERO);
     }
 
     /** The error itself if a connector has classified it. Anything unknown is fatal. */
@@ -53,11 +57,11 @@ public final class FeedException extends RuntimeException {
     }
 
     public FeedException at(Culprit place) {
-        return new FeedException(code, getMessage(), remedy, obstacle, place, getCause());
+        return new FeedException(code, getMessage(), remedy, obstacle, place, getCause(), age);
     }
 
     public FeedException causedBy(Throwable cause) {
-        return new FeedException(code, getMessage(), remedy, obstacle, culprit, cause);
+        return new FeedException(code, getMessage(), remedy, obstacle, culprit, cause, age);
     }
 
     public ErrorCode code() {
@@ -82,5 +86,14 @@ public final class FeedException extends RuntimeException {
 
     public Optional<Culprit> culprit() {
         return Optional.ofNullable(culprit);
+    }
+
+    /** For a holdup that was found late: it is taken to have stood for this long already. */
+    public FeedException standingFor(Duration time) {
+        return new FeedException(code, getMessage(), remedy, obstacle, culprit, getCause(), time);
+    }
+
+    public Duration age() {
+        return age;
     }
 }

@@ -11,6 +11,11 @@ public interface Format {
 
     Traits traits();
 
+    /** Whether rows, DDL and watermarks all have keys, as a compacted topic needs. */
+    default boolean keysEveryRecord() {
+        return traits().keyed();
+    }
+
     /**
      * Checks that the registry answers, if there is one, and that the tables suit their topics. It changes nothing.
      *

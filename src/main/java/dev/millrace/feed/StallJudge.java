@@ -44,7 +44,8 @@ final class StallJudge {
             holdupBeganAt = nanos;
         }
         previous = sample;
-        if (hasLasted(sinkMovedAt, nanos) || hasLasted(holdupBeganAt, nanos)) {
+        Duration foundLate = sample.holdup().map(FeedException::age).orElse(Duration.ZERO);
+        if (foundLate.compareTo(STALL) >= 0 || hasLasted(sinkMovedAt, nanos) || hasLasted(holdupBeganAt, nanos)) {
             return sample.holdup().or(() -> Optional.of(silent(Obstacle.Kind.TARGET, "sink", config.sink())));
         }
         return hasLasted(sourceMovedAt, nanos)

@@ -27,8 +27,18 @@ final class Heartbeat {
 
     private static Mono<Pulse> beat(String cluster, ClusterAdmin admin, Pulse last, Scheduler timers) {
         return Mono.defer(admin::brokers)
-                .map(brokers -> new Pulse(brokers, Instant.ofEpochMilli(timers.now(TimeUnit.MILLISECONDS)), null))
-                .onErrorResume(error -> Mono.just(
-                        new Pulse(last.brokers(), last.lastAnswer(), KafkaFailures.ofCluster(cluster, error))));
+                .map(brokers -> new Pulse(brokers, now(timers), null))
+                .onErrorResume(error -> Mono.just(new Pulse(
+                        last.brokers(),
+                        last.lastAnswer(),
+                        KafkaFailures.ofCluster(cluster, error).standingFor(silence(last, timers)))));
+    }
+
+    private static Duration silence(Pulse last, Scheduler timers) {
+        return last.lastAnswer() == null ? Duration.ZERO : Duration.between(last.lastAnswer(), now(timers));
+    }
+
+    private static Instant now(Scheduler timers) {
+        return Instant.ofEpochMilli(timers.now(TimeUnit.MILLISECONDS));
     }
 }

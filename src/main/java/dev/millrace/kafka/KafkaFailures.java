@@ -89,7 +89,18 @@ public final class KafkaFailures {
         return has(error, InvalidTopicException.class) ? badName(topic, error) : ofCluster(cluster, error);
     }
 
-    public static FeedException ofCreation(String cluster, String topic, Throwable error) {
+    /** Brokers with ZooKeeper count only those that are up, so too few of them may be a rolling restart. */
+    static FeedException ofCreation(String cluster, String topic, Throwable error) {
+        if (error instanceof InvalidReplicationFactorException
+                && reason(error).contains("larger than available brokers")) {
+            return waitingForBroker(cluster, "Too few brokers are up to create it: " + reason(error))
+                    .causedBy(error);
+        }
+        return ofTrialCreation(cluster, topic, error);
+    }
+
+    /** Before a feed exists, too few brokers are more likely a mistake in its replication-factor. */
+    public static FeedException ofTrialCreation(String cluster, String topic, Throwable error) {
         if (has(error, AuthorizationException.class)) {
             return fatal(
                     "Kafka denied the creation of topic '%s'".formatted(topic),

@@ -22,6 +22,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -169,12 +170,20 @@ final class SharedAdmin implements ClusterAdmin {
     }
 
     /** A reply that nobody waits for any more is dropped, even if it is an error. */
-    private static <T> Mono<T> reply(KafkaFuture<T> future) {
+    static <T> Mono<T> reply(KafkaFuture<T> future) {
         record Outcome<V>(@Nullable V value, @Nullable Throwable error) {}
         return Mono.fromCompletionStage(future.toCompletionStage().handle(Outcome<T>::new))
                 .flatMap(outcome -> outcome.error() == null
                         ? Mono.justOrEmpty(outcome.value())
-                        : Mono.error(KafkaFailures.unwrap(outcome.error())));
+                        : Mono.error(timeoutIfClosing(KafkaFailures.unwrap(outcome.error()))));
+    }
+
+    /** A request that just misses a client which {@link #disconnect} closes fares like one that was in flight. */
+    private static Throwable timeoutIfClosing(Throwable error) {
+        return error instanceof IllegalStateException
+                        && String.valueOf(error.getMessage()).contains("is closing")
+                ? new TimeoutException("The admin client was being replaced")
+                : error;
     }
 
     private static ConfigResource resource(String topic) {

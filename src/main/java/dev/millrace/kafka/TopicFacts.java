@@ -10,6 +10,7 @@ import org.apache.kafka.common.config.TopicConfig;
 /**
  * A visible topic: one that metadata shows with a leader for every partition.
  *
+ * @param id empty if the brokers have no topic ids, as before Kafka 2.8
  * @param leaders a broker id for each partition
  * @param maxBytes its {@code max.message.bytes}; empty where the user may not read its configuration
  * @param writable false only if the brokers say that the user may not write to it
@@ -25,6 +26,11 @@ public record TopicFacts(
                 .filter(policy -> policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT))
                 .isPresent();
         return new TopicFacts(name, id, leaders, maxBytes, compacted, writable);
+    }
+
+    /** Whether this is known to be another topic than the one of its name that had {@code formerId}. */
+    public boolean replaces(String formerId) {
+        return !id.isEmpty() && !formerId.isEmpty() && !id.equals(formerId);
     }
 
     public int partitions() {

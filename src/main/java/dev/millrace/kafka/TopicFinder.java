@@ -178,10 +178,12 @@ public final class TopicFinder implements Disposable {
     }
 
     private void afterThrottling(TopicSearch search) {
+        search.throttled(true);
         search.retryLater(now(), "Its creation waits for the user's controller_mutation_rate quota.");
     }
 
     private void afterError(TopicSearch search, FeedException failure) {
+        search.throttled(false);
         if (failure.isRetriable()) {
             search.retrySoon(now(), failure.message());
         } else {

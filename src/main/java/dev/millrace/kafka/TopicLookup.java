@@ -8,6 +8,7 @@ import java.util.Set;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
@@ -61,19 +62,16 @@ public final class TopicLookup {
                         .toList();
                 Config config = configs.values().getOrDefault(topic, new Config(List.of()));
                 found.values()
-                        .put(
-                                topic,
-                                TopicFacts.of(
-                                        topic,
-                                        description.topicId().toString(),
-                                        leaders,
-                                        config,
-                                        isWritable(description)));
+                        .put(topic, TopicFacts.of(topic, idOf(description), leaders, config, isWritable(description)));
             } else {
                 found.errors().put(topic, error);
             }
         });
         return found;
+    }
+
+    private static String idOf(TopicDescription topic) {
+        return topic.topicId().equals(Uuid.ZERO_UUID) ? "" : topic.topicId().toString();
     }
 
     private static boolean isWritable(TopicDescription topic) {

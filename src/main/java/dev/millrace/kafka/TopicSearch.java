@@ -15,6 +15,7 @@ public final class TopicSearch {
     private boolean urgent;
     private boolean toCreate;
     private boolean exists;
+    private boolean throttled;
     private int attempts;
     private long backOff = FIRST_POLL;
     private long lookedAt;
@@ -30,6 +31,11 @@ public final class TopicSearch {
     /** Whether the topic is still to be created. */
     public boolean isCreating() {
         return toCreate && !exists;
+    }
+
+    /** Whether its creation waits for a quota. */
+    public boolean isThrottled() {
+        return throttled && isCreating();
     }
 
     /** The requests that it took to create and find the topic. */
@@ -57,6 +63,10 @@ public final class TopicSearch {
         urgent = true;
         toCreate |= create;
         dueAt = Math.min(dueAt, lookedAt + (visible ? URGENT_POLL : Math.min(backOff, URGENT_POLL)));
+    }
+
+    void throttled(boolean byQuota) {
+        throttled = byQuota;
     }
 
     void countRequest() {

@@ -29,6 +29,7 @@ public interface Sink {
     /**
      * What keeps the sink from doing its work right now, as a retriable failure; empty if nothing does. The status tick
      * reads it, and shows it once the feed has stalled or the same obstacle has stood for as long as a stall takes.
+     * One whose {@link FeedException#age} is that long already is shown at once.
      */
     default Optional<FeedException> holdup() {
         return Optional.empty();

@@ -39,6 +39,7 @@ class HeartbeatTest {
 
         assertThat(last().failure().obstacle()).contains(new Obstacle(Obstacle.Kind.BROKER, "k:9092"));
         assertThat(last().lastAnswer()).isEqualTo(Instant.ofEpochMilli(10));
+        assertThat(pulses.get(1).failure().age()).isEqualTo(Duration.ofSeconds(8));
         assertThat(last().brokers()).containsExactly(ScriptedAdmin.BROKER);
 
         admin.outage = null;

@@ -41,6 +41,7 @@ public final class ScriptedAdmin implements ClusterAdmin {
 
     public final Set<String> hidden = new HashSet<>();
     public final Set<String> leaderless = new HashSet<>();
+    public final Set<String> compacted = new HashSet<>();
 
     /** Each answers one request to create topics, for all of them. */
     public final Queue<KafkaException> creationErrors = new ArrayDeque<>();
@@ -98,8 +99,10 @@ public final class ScriptedAdmin implements ClusterAdmin {
         return replyToEach(
                 "configs",
                 names,
-                name -> new Config(List.of(new ConfigEntry(
-                        "max.message.bytes", String.valueOf(shown(name).maxBytes())))));
+                name -> new Config(List.of(
+                        new ConfigEntry(
+                                "max.message.bytes", String.valueOf(shown(name).maxBytes())),
+                        new ConfigEntry("cleanup.policy", compacted.contains(name) ? "compact" : "delete"))));
     }
 
     @Override

@@ -50,6 +50,7 @@ class TopicFinderTest {
     static Stream<KafkaException> passingErrors() {
         return Stream.of(
                 new NotControllerException("Moved"),
+                new InvalidReplicationFactorException("Replication factor: 3 larger than available brokers: 2."),
                 new InvalidReplicationFactorException("All brokers are currently fenced."));
     }
 

@@ -7,6 +7,7 @@ import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Culprit;
 import dev.millrace.change.Mark;
 import dev.millrace.change.Position;
+import dev.millrace.change.TableName;
 import dev.millrace.config.ConnectorUri;
 import dev.millrace.config.FeedConfig;
 import dev.millrace.config.ReplicaConfig;
@@ -107,15 +108,17 @@ class SqlFeedStoreTest {
     @Test
     void adoptingKeepsTheTopicsNamesAndDeletingKeepsNothing() {
         TopicLedger ledger = store.topics(feed.uid());
-        ledger.remember(List.of(new TopicLedger.Entry("a", "first", 2))).block();
-        ledger.remember(List.of(new TopicLedger.Entry("a", "second", 3))).block();
-        assertThat(ledger.load().block()).containsExactly(new TopicLedger.Entry("a", "second", 3));
+        var table = new TableName("a.b", "c");
+        ledger.remember(List.of(new TopicLedger.Entry("a", "first", 2, null))).block();
+        assertThat(ledger.load().block()).containsExactly(new TopicLedger.Entry("a", "first", 2, null));
+        ledger.remember(List.of(new TopicLedger.Entry("a", "second", 3, table))).block();
+        assertThat(ledger.load().block()).containsExactly(new TopicLedger.Entry("a", "second", 3, table));
 
         store.update(feed, true).block();
-        assertThat(ledger.load().block()).containsExactly(new TopicLedger.Entry("a", "", 0));
+        assertThat(ledger.load().block()).containsExactly(new TopicLedger.Entry("a", "", 0, table));
 
         store.delete(feed.uid()).block();
-        ledger.remember(List.of(new TopicLedger.Entry("late", "id", 1))).block();
+        ledger.remember(List.of(new TopicLedger.Entry("late", "id", 1, null))).block();
         assertThat(ledger.load().block()).isEmpty();
         assertThat(store.load().block()).isEmpty();
     }

@@ -96,6 +96,11 @@ public record AvroFormat(
     }
 
     @Override
+    public boolean keysEveryRecord() {
+        return !watermarkMode;
+    }
+
+    @Override
     public Mono<Findings> inspect(FormatContext context, Map<Table, String> topics) {
         return SchemaRegistry.check(registry, context)
                 .flux()

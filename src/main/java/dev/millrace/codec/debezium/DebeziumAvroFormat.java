@@ -61,6 +61,11 @@ public record DebeziumAvroFormat(
     }
 
     @Override
+    public boolean keysEveryRecord() {
+        return !watermarkMode;
+    }
+
+    @Override
     public Mono<Findings> inspect(FormatContext context, Map<Table, String> topics) {
         return SchemaRegistry.check(registry, context)
                 .flux()

@@ -60,7 +60,8 @@ record OAuthLogin(URI tokenUrl, String clientId, String encodedSecret, String sc
     public Map<String, Object> clientProperties(Secrets secrets) {
         var tokens = new TokenCache(
                 () -> TokenEndpoint.fetch(this, secrets.resolve(clientId), decode(secrets.resolve(encodedSecret))),
-                InstantSource.system());
+                InstantSource.system(),
+                OAuthLogin::inBackground);
         return Map.of(
                 SaslConfigs.SASL_MECHANISM,
                 OAuthBearerLoginModule.OAUTHBEARER_MECHANISM,
@@ -117,5 +118,11 @@ record OAuthLogin(URI tokenUrl, String clientId, String encodedSecret, String sc
                     "The OAuth client secret is not in base64.",
                     "Give the output of: printf %s 'SECRET' | base64");
         }
+    }
+
+    private static void inBackground(Runnable refresh) {
+        var thread = new Thread(refresh, "millrace-oauth-refresh");
+        thread.setDaemon(true);
+        thread.start();
     }
 }

@@ -6,7 +6,7 @@ import dev.millrace.codec.Format.Findings;
 import dev.millrace.config.Problem;
 import dev.millrace.config.UriField;
 import dev.millrace.kafka.Answers;
-import dev.millrace.kafka.ClusterLease;
+import dev.millrace.kafka.ClusterAdmin;
 import dev.millrace.kafka.KafkaFailures;
 import dev.millrace.kafka.Pulse;
 import dev.millrace.kafka.TopicFacts;
@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.kafka.clients.admin.Config;
@@ -46,17 +47,17 @@ final class ClusterCheck {
 
     private final SinkOptions options;
     private final TopicOptions topics;
-    private final ClusterLease lease;
+    private final ClusterAdmin admin;
     private final Scheduler timers;
     private final long startedAt;
     private final Queue<Problem> problems = new ConcurrentLinkedQueue<>();
     private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
     private boolean warnedOfLimit;
 
-    ClusterCheck(SinkOptions options, ClusterLease lease, Scheduler timers) {
+    ClusterCheck(SinkOptions options, ClusterAdmin admin, Scheduler timers) {
         this.options = options;
         this.topics = options.topics();
-        this.lease = lease;
+        this.admin = admin;
         this.timers = timers;
         this.startedAt = timers.now(TimeUnit.NANOSECONDS);
     }
@@ -65,11 +66,11 @@ final class ClusterCheck {
         return Problem.of(FIELD, failure);
     }
 
-    Mono<Findings> run(Mono<? extends Collection<String>> tableTopics) {
-        return lease.pulses()
-                .filter(pulse -> pulse.failure() == null || !pulse.failure().isRetriable())
+    Mono<Findings> run(Flux<Pulse> pulses, Supplier<Pulse> latest, Mono<? extends Collection<String>> tableTopics) {
+        return pulses.filter(
+                        pulse -> pulse.failure() == null || !pulse.failure().isRetriable())
                 .next()
-                .timeout(REACH_LIMIT, Mono.fromSupplier(lease::pulse), timers)
+                .timeout(REACH_LIMIT, Mono.fromSupplier(latest), timers)
                 .flatMap(pulse -> checkIfReachable(pulse, tableTopics))
                 .then(Mono.fromSupplier(() -> findings()));
     }
@@ -83,7 +84,7 @@ final class ClusterCheck {
                         Stream.concat(Stream.of(topics.defaultTopic()), names.stream())
                                 .distinct())
                 .buffer(Math.min(TopicLookup.MAX_TOPICS, topics.shape().perRequest()))
-                .concatMap(batch -> TopicLookup.of(lease.admin(), batch).flatMap(found -> check(batch, found)))
+                .concatMap(batch -> TopicLookup.of(admin, batch).flatMap(found -> check(batch, found)))
                 .then()
                 .timeout(
                         ObjectUtils.max(
@@ -111,8 +112,7 @@ final class ClusterCheck {
         }
         return missing.isEmpty()
                 ? Mono.empty()
-                : lease.admin()
-                        .create(missing.stream().map(topics.shape()::named).toList(), true)
+                : admin.create(missing.stream().map(topics.shape()::named).toList(), true)
                         .doOnNext(created -> missing.forEach(topic -> checkNew(topic, created)))
                         .then();
     }
@@ -130,8 +130,10 @@ final class ClusterCheck {
         if (!facts.writable()) {
             report(TopicFailures.readOnly(facts.name()));
         }
-        if (facts.compacted() && !options.format().traits().keyed()) {
-            report(TopicFailures.compacted(facts.name(), "this protocol's records"));
+        if (facts.compacted() && !options.format().keysEveryRecord()) {
+            boolean rowsHaveKeys = options.format().traits().keyed();
+            report(TopicFailures.compacted(
+                    facts.name(), rowsHaveKeys ? "this protocol's DDL and watermarks" : "this protocol's records"));
         }
     }
 
@@ -143,7 +145,7 @@ final class ClusterCheck {
                     TopicFacts.of(topic, "", Collections.nCopies(topics.shape().partitions(), 0), config, true));
             topics.shape().replicationFactor().ifPresent(replicas -> checkReplicas(replicas, config));
         } else if (error != null && !(error instanceof TopicExistsException)) {
-            report(KafkaFailures.ofCreation(options.cluster().name(), topic, error));
+            report(KafkaFailures.ofTrialCreation(options.cluster().name(), topic, error));
         }
     }
 

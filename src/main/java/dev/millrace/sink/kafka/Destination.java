@@ -3,6 +3,7 @@ package dev.millrace.sink.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.change.FeedException;
+import dev.millrace.change.TableName;
 import dev.millrace.codec.Message;
 import dev.millrace.kafka.TopicFacts;
 import dev.millrace.kafka.TopicSearch;
@@ -31,6 +32,7 @@ final class Destination {
 
     private final String name;
     private final TopicSearch search;
+    private final @Nullable TableName table;
     private final List<Partition> partitions = new ArrayList<>();
     private final Set<Runnable> waiters = new LinkedHashSet<>();
     private Stage stage = Stage.FINDING;
@@ -45,11 +47,10 @@ final class Destination {
     private boolean writtenSinceSeen;
     private long waited;
 
-    Destination(String name, TopicSearch search, TopicLedger.@Nullable Entry pinned, long now) {
+    Destination(String name, TopicSearch search, @Nullable TableName table, long now) {
         this.name = name;
         this.search = search;
-        this.pinned = pinned;
-        this.recorded = pinned != null;
+        this.table = table;
         this.stageSince = now;
     }
 
@@ -81,8 +82,9 @@ final class Destination {
         return pinned;
     }
 
-    void pin(TopicLedger.Entry entry) {
-        pinned = entry;
+    TopicLedger.Entry pin(String topicId, int rowPartitions) {
+        pinned = new TopicLedger.Entry(name, topicId, rowPartitions, table);
+        return pinned;
     }
 
     /** Whether the ledger has it. */

@@ -11,10 +11,12 @@ import dev.millrace.pipeline.TopicLedger;
 import dev.millrace.sink.kafka.Destination.Stage;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +38,7 @@ final class Destinations implements TopicFinder.Listener {
     private final TopicFinder finder;
     private final TopicNames names;
     private final Map<String, Destination> topics = new TreeMap<>();
+    private final Map<String, TopicLedger.Entry> dormant = new HashMap<>();
     private @Nullable FeedException capReached;
     private boolean warnedOfLimit;
 
@@ -57,10 +60,23 @@ final class Destinations implements TopicFinder.Listener {
         this.names = new TopicNames(options.defaultTopic());
     }
 
-    /** Starts to look for the default topic and for those that the feed has used before. */
-    void start(List<TopicLedger.Entry> known) {
-        known.forEach(entry -> add(entry.topic(), entry.partitions() == 0 ? null : entry));
-        demand(named(options.defaultTopic()));
+    /**
+     * Starts to look for the default topic, and for those used before whose table still goes there. The others may be
+     * another feed's by now, so they are left alone until a change is routed to them.
+     */
+    void start(List<TopicLedger.Entry> known, BiPredicate<TableName, String> goesTo) {
+        for (TopicLedger.Entry entry : known) {
+            if (entry.topic().equals(options.defaultTopic())
+                    || (entry.table() != null && goesTo.test(entry.table(), entry.topic()))) {
+                Destination topic = add(entry.topic(), entry.table(), entry);
+                if (topic.pinned() != null) {
+                    topic.markRecorded();
+                }
+            } else {
+                dormant.put(entry.topic(), entry);
+            }
+        }
+        demand(findOrAdd(options.defaultTopic(), null));
     }
 
     Collection<Destination> all() {
@@ -70,7 +86,7 @@ final class Destinations implements TopicFinder.Listener {
     /** Throws if the name collides with that of another table's topic. */
     Destination of(String topic, TableName table) {
         names.claim(topic, table);
-        return named(topic);
+        return findOrAdd(topic, table);
     }
 
     boolean isReady(Destination topic) {
@@ -113,15 +129,19 @@ final class Destinations implements TopicFinder.Listener {
     @Override
     public void visible(List<TopicFacts> found) {
         var arrived = new ArrayList<Destination>();
+        var identified = new ArrayList<TopicLedger.Entry>();
         for (TopicFacts facts : found) {
             Destination topic = named(facts.name());
             TopicLedger.Entry pinned = topic.pinned();
-            if (pinned != null && !pinned.topicId().equals(facts.id())) {
+            if (pinned != null && facts.replaces(pinned.topicId())) {
                 refused(facts.name(), TopicFailures.replaced(facts.name()));
             } else if (pinned != null && facts.partitions() < pinned.partitions()) {
                 // A topic cannot shrink, so the broker that answered is behind.
                 invisible(facts.name());
             } else {
+                if (pinned != null && pinned.topicId().isEmpty() && !facts.id().isEmpty()) {
+                    identified.add(topic.pin(facts.id(), pinned.partitions()));
+                }
                 update(topic, facts);
                 if (topic.stage() == Stage.FINDING) {
                     topic.enter(Stage.RESERVING, loop.now());
@@ -129,6 +149,7 @@ final class Destinations implements TopicFinder.Listener {
                 }
             }
         }
+        remember(identified);
         admit(arrived);
     }
 
@@ -159,12 +180,19 @@ final class Destinations implements TopicFinder.Listener {
     }
 
     private Destination named(String topic) {
-        Destination known = topics.get(topic);
-        return known != null ? known : add(topic, null);
+        return requireNonNull(topics.get(topic));
     }
 
-    private Destination add(String name, TopicLedger.@Nullable Entry pinned) {
-        var topic = new Destination(name, finder.watch(name), pinned, loop.now());
+    private Destination findOrAdd(String topic, @Nullable TableName table) {
+        Destination known = topics.get(topic);
+        return known != null ? known : add(topic, table, dormant.remove(topic));
+    }
+
+    private Destination add(String name, @Nullable TableName table, TopicLedger.@Nullable Entry former) {
+        var topic = new Destination(name, finder.watch(name), table, loop.now());
+        if (former != null && former.partitions() > 0) {
+            topic.pin(former.topicId(), former.partitions());
+        }
         topics.put(name, topic);
         return topic;
     }
@@ -206,14 +234,15 @@ final class Destinations implements TopicFinder.Listener {
                 warmer.warm(topic);
             } else {
                 topic.enter(Stage.RECORDING, loop.now());
-                if (topic.pinned() == null) {
-                    TopicFacts facts = requireNonNull(topic.facts());
-                    var entry = new TopicLedger.Entry(facts.name(), facts.id(), options.partitionsToUse(facts));
-                    topic.pin(entry);
-                    entries.add(entry);
-                }
+                TopicFacts facts = requireNonNull(topic.facts());
+                TopicLedger.Entry pinned = topic.pinned();
+                entries.add(pinned != null ? pinned : topic.pin(facts.id(), options.partitionsToUse(facts)));
             }
         }
+        remember(entries);
+    }
+
+    private void remember(List<TopicLedger.Entry> entries) {
         if (!entries.isEmpty()) {
             ledger.remember(entries).subscribe(null, loop::fail, () -> loop.run(() -> entries.forEach(this::recorded)));
         }

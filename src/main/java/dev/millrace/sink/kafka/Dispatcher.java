@@ -66,6 +66,10 @@ final class Dispatcher {
         }
     }
 
+    boolean routes(TableName table, String topic) {
+        return selection.selects(table) && router.topic(table).equals(topic);
+    }
+
     /** Sends what can be sent now. */
     void pump() {
         while (refusal == null && outlet.hasRoom()) {
@@ -88,8 +92,12 @@ final class Dispatcher {
 
     /** A table that is renamed into the selection, as online schema changes do, gets no topic for its former name. */
     private String topicOf(SchemaChange ddl) {
+        return routedAs(ddl).equals(ddl.tableName()) ? router.topic(ddl.tableName()) : router.topic(ddl);
+    }
+
+    private TableName routedAs(SchemaChange ddl) {
         TableName former = ddl.renamedFrom();
-        return former == null || selection.selects(former) ? router.topic(ddl) : router.topic(ddl.tableName());
+        return former != null && selection.selects(former) ? former : ddl.tableName();
     }
 
     private void takeTurn(Lane lane) {
@@ -105,7 +113,7 @@ final class Dispatcher {
                 lanes.wake(lane);
             }
         } else if (step instanceof Step.Ddl ddl && !ddl.allSent) {
-            Destination topic = destinations.of(ddl.topic, ddl.change.tableName());
+            Destination topic = destinations.of(ddl.topic, routedAs(ddl.change));
             if (!destinations.isReady(topic)) {
                 destinations.await(topic, lane.wake);
             } else if (ddl.isNextEverywhere()) {

@@ -34,7 +34,6 @@ final class Outlet {
     private @Nullable RecordSender sender;
     private int batchBytes;
     private boolean renewing;
-    private int watermarks;
     private long flushes;
 
     /** {@code onRoom} runs whenever there may be room again. */
@@ -54,8 +53,12 @@ final class Outlet {
         return !window.isEmpty();
     }
 
-    int watermarksInFlight() {
-        return watermarks;
+    int maxWatermarks() {
+        return window.maxWatermarks();
+    }
+
+    boolean hasRoomForWatermark() {
+        return window.hasRoomForWatermark();
     }
 
     /** Changes each time that records are handed over, so that a check can be made once for all of them. */
@@ -104,7 +107,7 @@ final class Outlet {
 
     void sendWatermark(Partition partition, Message message, long ts, Runnable onSettled) {
         var record = new Outgoing(partition, message, null, onSettled);
-        watermarks++;
+        window.addWatermark();
         occupy(partition);
         partition.watermarkSent(record, ts);
         stage(record);
@@ -181,7 +184,7 @@ final class Outlet {
     @SuppressWarnings("ReferenceEquality") // A former producer may report a watermark that was given up.
     private void settleWatermark(@Nullable Outgoing record, boolean delivered) {
         if (record != null && record.partition().watermark() == record) {
-            watermarks--;
+            window.removeWatermark();
             record.partition().watermarkSettled(delivered);
             release(record);
         }
@@ -206,7 +209,10 @@ final class Outlet {
 
         @Override
         public void skipped(Outgoing watermark) {
-            loop.run(() -> settleWatermark(watermark, false));
+            loop.run(() -> {
+                settleWatermark(watermark, false);
+                window.account();
+            });
         }
 
         @Override

@@ -56,6 +56,10 @@ record ProducerOptions(String clientId, String compression, Duration dialTimeout
                         .filter(timeout -> timeout.toMillis() > 0 && timeout.compareTo(MAX_TIMEOUT) <= 0));
     }
 
+    boolean compresses() {
+        return !compression.equals("none");
+    }
+
     Map<String, Object> properties(Map<String, Object> common, int batchBytes) {
         var properties = new HashMap<>(common);
         properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
@@ -77,7 +81,7 @@ record ProducerOptions(String clientId, String compression, Duration dialTimeout
         properties.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);
         properties.put(ProducerConfig.LINGER_MS_CONFIG, LINGER_MS);
         properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, compression);
-        if (compression.equals("none")) {
+        if (!compresses()) {
             // The client refuses this together with compression.
             properties.put(ProducerConfig.BUFFER_MEMORY_ALLOCATION_STRATEGY_CONFIG, "incremental");
         }

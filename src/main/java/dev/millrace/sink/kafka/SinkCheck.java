@@ -47,8 +47,12 @@ final class SinkCheck {
                 routed.flatMap(routes -> options.format().inspect(formats, routes.encoded()));
         Mono<Format.Findings> ofCluster = Mono.usingWhen(
                         Mono.fromCallable(() -> clusters.lease(options.cluster(), config.id())),
-                        lease -> new ClusterCheck(options, lease, formats.timers())
-                                .run(routed.map(routes -> routes.destinations().values())),
+                        lease -> new ClusterCheck(options, lease.admin(), formats.timers())
+                                .run(
+                                        lease.pulses(),
+                                        lease::pulse,
+                                        routed.map(
+                                                routes -> routes.destinations().values())),
                         ClusterLease::release)
                 .onErrorResume(
                         FeedException.class,

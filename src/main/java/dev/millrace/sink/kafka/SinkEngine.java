@@ -40,7 +40,7 @@ final class SinkEngine {
         this.context = context;
         this.cluster = cluster;
         this.encoder = options.format().encoder(formats);
-        this.window = new Window(context.budget());
+        this.window = new Window(context.budget(), options.producer().compresses());
         this.outlet = new Outlet(loop, window, cluster.producers(), this::pump);
         this.destinations = new Destinations(
                 options, loop, cluster.admin(), context.topics(), cluster.reservation(), outlet, this::pump);
@@ -94,7 +94,7 @@ final class SinkEngine {
 
     private void start(List<TopicLedger.Entry> known) {
         started = true;
-        destinations.start(known);
+        destinations.start(known, dispatcher::routes);
         pump();
     }
 

@@ -11,6 +11,8 @@ import java.util.Objects;
 final class TopicFailures {
 
     private static final String ADOPT = "resume with adopt_partitions";
+    private static final String KEY_ONLY =
+            " With canal-json, large-message-handle-option=handle-key-only sends such a row as its key alone.";
 
     private TopicFailures() {}
 
@@ -49,8 +51,10 @@ final class TopicFailures {
                                         bytes,
                                         topic.maxBytes(),
                                         topic.name()),
-                        "Raise %s and resume, set large_message_handle_option to handle-key-only, or resume with skip."
-                                .formatted(assumed ? "max-message-bytes" : "the topic's max.message.bytes"))
+                        "Raise %s and resume, or resume with skip.%s"
+                                .formatted(
+                                        assumed ? "max-message-bytes" : "the topic's max.message.bytes",
+                                        change instanceof RowChange ? KEY_ONLY : ""))
                 .at(change.culprit());
     }
 

@@ -63,6 +63,7 @@ final class Watchman {
         }
         if ((warming || topic.stage() == Stage.FINDING)
                 && pulse.isReachable()
+                && !topic.search().isThrottled()
                 && destinations.isNeeded(topic)
                 && topic.waitedFor(INTERVAL.toNanos()) > options.waitTimeout().toNanos()) {
             throw TopicFailures.timedOut(topic, options);
@@ -106,8 +107,9 @@ final class Watchman {
         return Optional.ofNullable(pulse.failure())
                 .map(failure -> last.flatMap(FeedException::obstacle)
                         .filter(obstacle -> obstacle.kind() == Obstacle.Kind.BROKER && failure.isRetriable())
-                        .map(broker ->
-                                FeedException.retriable(failure.code(), broker, failure.message(), failure.remedy()))
+                        .map(broker -> FeedException.retriable(
+                                        failure.code(), broker, failure.message(), failure.remedy())
+                                .standingFor(failure.age()))
                         .orElse(failure));
     }
 

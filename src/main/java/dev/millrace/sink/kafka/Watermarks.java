@@ -19,8 +19,6 @@ import reactor.core.publisher.Sinks;
  */
 final class Watermarks {
 
-    private static final int SLICE = 32;
-    private static final int MAX_IN_FLIGHT = 2 * SLICE;
     private static final Duration SLICE_PATIENCE = Duration.ofSeconds(1);
     private static final Duration FINISH_POLL = Duration.ofMillis(20);
 
@@ -85,11 +83,12 @@ final class Watermarks {
 
     private Mono<Void> round(boolean paced) {
         return Flux.defer(() -> Flux.fromIterable(destinations.all().stream()
-                        .filter(topic -> topic.stage() == Stage.READY)
-                        .flatMap(topic -> topic.partitions().stream())
-                        .filter(this::isBehind)
-                        .toList()))
-                .buffer(SLICE)
+                                .filter(topic -> topic.stage() == Stage.READY)
+                                .flatMap(topic -> topic.partitions().stream())
+                                .filter(this::isBehind)
+                                .toList())
+                        // Half, so that a slice which is stuck leaves room for the next.
+                        .buffer(outlet.maxWatermarks() / 2))
                 .concatMap(slice -> Mono.when(send(slice), pause(Duration.ofMillis(paced ? slice.size() : 0))))
                 .then();
     }
@@ -100,9 +99,7 @@ final class Watermarks {
         var settled = new ArrayList<Mono<Void>>();
         for (Partition partition : slice) {
             Destination topic = partition.destination();
-            if (partition.watermark() == null
-                    && outlet.watermarksInFlight() < MAX_IN_FLIGHT
-                    && destinations.isReady(topic)) {
+            if (partition.watermark() == null && outlet.hasRoomForWatermark() && destinations.isReady(topic)) {
                 if (topic.needsKeyFrom(message)) {
                     throw TopicFailures.compacted(topic.name(), "watermarks");
                 }

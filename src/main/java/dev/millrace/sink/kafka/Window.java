@@ -4,7 +4,7 @@ import dev.millrace.pipeline.ByteBudget;
 
 /**
  * Bounds what a producer holds, and charges it to the feed's budget: the encoded records, and two batches for each
- * partition that has any, one on its way and one filling. Rows beyond the window wait as they were read, not encoded.
+ * partition that has any, one on its way and one filling, and one batch for each watermark. Rows beyond the window wait as they were read, not encoded.
  */
 final class Window {
 
@@ -14,18 +14,27 @@ final class Window {
     private static final int MAX_BYTES = 8 << 20;
     private static final int MIN_PARTITIONS = 8;
     private static final int MAX_PARTITIONS = 256;
+    private static final int MIN_WATERMARKS = 4;
+    private static final int MAX_WATERMARKS = 64;
+
+    /** What a batch that is filling holds to compress: two blocks for lz4, which stands for the other codecs too. */
+    private static final int CODEC_BYTES = 128 << 10;
 
     private final ByteBudget budget;
     private final int batchBytes;
+    private final long openBatchBytes;
+    private int maxWatermarks;
+    private int watermarks;
     private long maxBytes;
     private long maxPartitions;
     private long bytes;
     private int partitions;
     private long charged;
 
-    Window(ByteBudget budget) {
+    Window(ByteBudget budget, boolean compressed) {
         this.budget = budget;
         this.batchBytes = (int) clamp(budget.limit() / (4 * MAX_PARTITIONS), MIN_BATCH, MAX_BATCH);
+        this.openBatchBytes = (long) batchBytes + (compressed ? CODEC_BYTES : 0);
         resize();
     }
 
@@ -34,17 +43,35 @@ final class Window {
         return batchBytes;
     }
 
-    /** Follows the feed's share of the node's budget: an eighth for records, and half for batches. */
+    /** Follows the feed's share of the node's budget: an eighth each for records and watermarks, the rest for batches. */
     void resize() {
         long share = budget.limit();
         maxBytes = clamp(share / 8, MIN_BYTES, MAX_BYTES);
-        maxPartitions = clamp(share / 2 / (2L * batchBytes), MIN_PARTITIONS, MAX_PARTITIONS);
+        maxPartitions = clamp(share / 4 * 3 / (batchBytes + openBatchBytes), MIN_PARTITIONS, MAX_PARTITIONS);
+        maxWatermarks = (int) clamp(share / 8 / openBatchBytes, MIN_WATERMARKS, MAX_WATERMARKS);
     }
 
     boolean hasRoom() {
         return bytes < maxBytes && partitions < maxPartitions;
     }
 
+    int maxWatermarks() {
+        return maxWatermarks;
+    }
+
+    boolean hasRoomForWatermark() {
+        return watermarks < maxWatermarks;
+    }
+
+    void addWatermark() {
+        watermarks++;
+    }
+
+    void removeWatermark() {
+        watermarks--;
+    }
+
+    /** Whether it holds no changes. */
     boolean isEmpty() {
         return partitions == 0;
     }
@@ -61,7 +88,7 @@ final class Window {
 
     /** Brings the budget up to date. It is shared with other feeds, so this is not done for each record. */
     void account() {
-        long held = bytes + 2L * batchBytes * partitions;
+        long held = bytes + (batchBytes + openBatchBytes) * partitions + openBatchBytes * watermarks;
         if (held > charged) {
             budget.charge(held - charged);
         } else if (held < charged) {

@@ -7,6 +7,8 @@ import dev.millrace.change.ErrorCode;
 import dev.millrace.change.FeedException;
 import dev.millrace.change.Obstacle;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.Set;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerToken;
 import org.apache.kafka.common.security.oauthbearer.internals.secured.BasicOAuthBearerToken;
@@ -16,13 +18,19 @@ class TokenCacheTest {
 
     private long now;
     private FeedException fault;
-    private final TokenCache cache = new TokenCache(this::issue, () -> Instant.ofEpochMilli(now));
+    private final Queue<Runnable> background = new ArrayDeque<>();
+    private final TokenCache cache = new TokenCache(this::issue, () -> Instant.ofEpochMilli(now), background::add);
 
     @Test
-    void aTokenIsReplacedHalfwayThroughItsLife() {
+    void aTokenIsReplacedInTheBackgroundHalfwayThroughItsLife() {
         now = 49;
         assertThat(cache.current().value()).isEqualTo("from 0");
+        assertThat(background).isEmpty();
         now = 50;
+        assertThat(cache.current().value()).isEqualTo("from 0");
+        assertThat(cache.current().value()).isEqualTo("from 0");
+        assertThat(background).hasSize(1);
+        background.remove().run();
         assertThat(cache.current().value()).isEqualTo("from 50");
     }
 
@@ -31,6 +39,8 @@ class TokenCacheTest {
         fault = FeedException.retriable(
                 ErrorCode.KAFKA_CONNECTION, new Obstacle(Obstacle.Kind.BROKER, "id.test"), "Down.", "Wait.");
         now = 89;
+        cache.current();
+        background.remove().run();
         assertThat(cache.current().value()).isEqualTo("from 0");
         now = 90;
         assertThatThrownBy(cache::current).isSameAs(fault);
@@ -40,6 +50,8 @@ class TokenCacheTest {
     void aRefusalIsNotBridged() {
         fault = FeedException.fatal(ErrorCode.KAFKA_CONFIG, "Refused.", "Mend it.");
         now = 50;
+        cache.current();
+        background.remove().run();
         assertThatThrownBy(cache::current).isSameAs(fault);
     }
 

@@ -26,6 +26,6 @@ final class MemoryLedger implements TopicLedger {
 
     /** What a resume with {@code adopt_partitions} does. */
     void adopt() {
-        entries.replaceAll((topic, entry) -> new Entry(topic, "", 0));
+        entries.replaceAll((topic, entry) -> new Entry(topic, "", 0, entry.table()));
     }
 }

@@ -30,7 +30,7 @@ final class TestFeed implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(60);
 
     final MemoryLedger ledger = new MemoryLedger();
-    final ByteBudget budget = new NodeBudget(256 << 20).open(Long.MAX_VALUE);
+    ByteBudget budget = new NodeBudget(256 << 20).open(Long.MAX_VALUE);
     private final Sinks.Many<Checkpoint> stored = Sinks.many().replay().latest();
     private final Function<SinkContext, Sink> connector;
     private final FeedConfig config;

@@ -79,7 +79,8 @@ class TopicFaultsTest extends FaultTestBase {
         feed.close();
         // They sort before the hot table's topic. Whether they exist makes no difference to the lookups.
         IntStream.range(0, 2_000)
-                .mapToObj(number -> new TopicLedger.Entry(topic("cold" + number), "id", 1))
+                .mapToObj(number -> new TopicLedger.Entry(
+                        topic("cold" + number), "id", 1, table("cold" + number).name()))
                 .forEach(entry -> feed.ledger.entries.put(entry.topic(), entry));
         kafka.tap().record();
 

@@ -6,10 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.change.ErrorCode;
 import dev.millrace.change.Obstacle;
 import dev.millrace.change.Table;
+import dev.millrace.change.TableName;
 import dev.millrace.kafka.KafkaFailures;
 import dev.millrace.kafka.Pulse;
+import dev.millrace.kafka.ScriptedAdmin;
+import dev.millrace.pipeline.TopicLedger.Entry;
 import dev.millrace.support.Tables;
 import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.ThrottlingQuotaExceededException;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Sinks;
 
@@ -144,5 +150,65 @@ class TopicFlowTest extends VirtualTimeTestBase {
         assertThat(written).isCompleted();
         assertThat(feed.ledger.entries.get("default").partitions()).isEqualTo(2);
         assertThat(feed.ledger.entries.get("orders").partitions()).isEqualTo(6);
+    }
+
+    @Test
+    void aTopicThatItsTableHasLeftIsLeftAloneAndKeepsItsPinForItsNextRow() {
+        define("", "{table}");
+        var former =
+                Map.of("orders", new TableName("shop", "rerouted"), "_excluded", new TableName("shop", "_excluded"));
+        former.forEach((topic, table) -> feed.ledger.entries.put(
+                topic, new Entry(topic, cluster.add(topic, 6).id().toString(), 2, table)));
+        feed.ledger.entries.put(
+                "old-default",
+                new Entry("old-default", cluster.add("old-default", 1).id().toString(), 1, null));
+        feed.open().store(10);
+        pass(120_000);
+        assertThat(feed.sink().finish().toFuture())
+                .satisfies(finished -> pass(100))
+                .isCompleted();
+        assertThat(cluster.calls("describe")).allMatch(call -> call.topics().equals(List.of("default")));
+        assertThat(producer.sent)
+                .isNotEmpty()
+                .allMatch(sent -> sent.record().topic().equals("default"));
+
+        var written = feed.write(insert(ORDERS, 1, "a"));
+        pass(1_000);
+        assertThat(written).isCompleted();
+        assertThat(feed.ledger.entries.get("orders"))
+                .isEqualTo(new Entry("orders", cluster.topics.get("orders").id().toString(), 2, ORDERS.name()));
+    }
+
+    @Test
+    void anUpgradeThatBringsTopicIdsIsNoReplacement() {
+        cluster.topics.put("default", new ScriptedAdmin.Topic(Uuid.ZERO_UUID, 2, 1 << 20));
+        open("");
+        pass(1_000);
+        String id = cluster.add("default", 4).id().toString();
+        pass(61_000);
+        cluster.topics.put("default", new ScriptedAdmin.Topic(Uuid.ZERO_UUID, 4, 1 << 20));
+        pass(61_000);
+
+        assertThat(feed.hasFailed()).isFalse();
+        assertThat(feed.ledger.entries.get("default")).isEqualTo(new Entry("default", id, 2, null));
+    }
+
+    @Test
+    void aQuotaIsWaitedOutBeyondTheTimeout() {
+        cluster.creationErrors.add(new ThrottlingQuotaExceededException(30_000, "Quota"));
+        open("topic-wait-timeout=5s");
+        pass(33_000);
+
+        assertThat(feed.hasFailed()).isFalse();
+        assertThat(feed.isReady("default")).isTrue();
+    }
+
+    @Test
+    void handleKeyOnlyIsOfferedAsCanalJsonsAlone() {
+        open("");
+        assertThat(feed.write(insert(ORDERS, 1, "x".repeat(1 << 20))))
+                .satisfies(written -> pass(1_000))
+                .isCompletedExceptionally();
+        assertThat(feed.failure().remedy()).contains("With canal-json", "handle-key-only");
     }
 }

@@ -1,6 +1,7 @@
 package dev.millrace.sink.kafka;
 
 import dev.millrace.change.FeedException;
+import dev.millrace.change.TableName;
 import dev.millrace.codec.FormatContext;
 import dev.millrace.config.Secrets;
 import dev.millrace.kafka.ConnectionAccount;
@@ -48,7 +49,7 @@ abstract class VirtualTimeTestBase {
     /** A topic that an earlier run has used. */
     void known(String topic, int partitions) {
         String id = cluster.add(topic, partitions).id().toString();
-        feed.ledger.entries.put(topic, new TopicLedger.Entry(topic, id, partitions));
+        feed.ledger.entries.put(topic, new TopicLedger.Entry(topic, id, partitions, new TableName("shop", topic)));
     }
 
     void pass(long millis) {

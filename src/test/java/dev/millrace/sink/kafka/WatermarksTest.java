@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.change.Obstacle;
 import dev.millrace.change.Table;
+import dev.millrace.pipeline.NodeBudget;
 import dev.millrace.sink.kafka.ScriptedProducer.Sent;
 import dev.millrace.support.Tables;
 import java.util.List;
@@ -111,6 +112,23 @@ class WatermarksTest extends VirtualTimeTestBase {
         pass(100);
         assertThat(finished).isCompleted();
         assertThat(watermarks()).hasSize(103).allMatch(sent -> sent.record().watermark() == 99);
+    }
+
+    @Test
+    void aSmallShareHasFewInFlightIsChargedForThemAndStillReachesEveryPartition() {
+        define("partition-num=100", "{table}");
+        feed.budget = new NodeBudget(16 << 20).open(Long.MAX_VALUE);
+        feed.open();
+        producer.hold(record -> true);
+        storeEachSecond(10);
+        assertThat(watermarks()).hasSize(7);
+        assertThat(feed.budget.used()).isEqualTo(7L * (16 + 128) * 1024);
+
+        producer.release();
+        pass(4_000);
+        assertThat(watermarks().stream().filter(sent -> sent.record().watermark() == 10))
+                .hasSize(100);
+        assertThat(feed.budget.used()).isZero();
     }
 
     private void openWithTopics(int count) {

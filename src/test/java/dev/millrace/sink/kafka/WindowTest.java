@@ -1,0 +1,23 @@
+package dev.millrace.sink.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.pipeline.ByteBudget;
+import dev.millrace.pipeline.NodeBudget;
+import org.junit.jupiter.api.Test;
+
+class WindowTest {
+
+    @Test
+    void aShareOf128MebibytesHasTheWholeWindowAndPaysForItsCompression() {
+        ByteBudget budget = new NodeBudget(1 << 30).open(128 << 20);
+        var window = new Window(budget, true);
+        while (window.hasRoom()) {
+            window.add(0, true);
+        }
+        window.account();
+
+        assertThat(budget.used()).isEqualTo(256L * (2 * 128 + 128) * 1024);
+        assertThat(window.maxWatermarks()).isEqualTo(64);
+    }
+}
