@@ -28,6 +28,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** What the interop tests share: the installed programs, the tables of all types, and feeds as a user creates them. */
 final class Peers {
 
+    /** A feed whose id begins with this has row checksums. */
+    static final String CHECKED = "checked";
+
     private static final Path DIRECTORY = Path.of("target", "interop").toAbsolutePath();
 
     private Peers() {}
@@ -79,6 +82,8 @@ final class Peers {
                         true,
                         "filter",
                         Map.of("rules", List.of(schema + ".*")),
+                        "integrity",
+                        Map.of("integrity_check_level", id.startsWith(CHECKED) ? "correctness" : "none"),
                         "sink",
                         Map.of("dispatchers", List.of(dispatcher))));
         node.api().send("POST", Api.FEEDS, body).ok();

@@ -96,6 +96,27 @@ class RegistryInterop {
                         "{\"Key_Col\":2,\"gr__e\":2,\"net_\":3,\"added\":5,\"_tidb_op\":\"c\",\"_tidb_commit_ts\":");
     }
 
+    @Test
+    void everyRowHasItsChecksum() throws IOException {
+        String schema = Peers.createAllTypes();
+        Feed feed = feed(Peers.CHECKED, schema, "avro");
+        Peers.writeAllTypes(schema);
+        Peers.mysql()
+                .execute(
+                        "USE " + schema,
+                        "CREATE TABLE known (id INT PRIMARY KEY, name TEXT, unset INT, fee DECIMAL(8,2))",
+                        "INSERT INTO known VALUES (7, 'Ada', NULL, 12.5)");
+        feed.awaitCaughtUp();
+
+        // The CRC-32 of the four values, as TiCDC's consumers compute it.
+        assertThat(decode(all(feed, schema)).stream()
+                        .filter(record -> record.has("_tidb_op"))
+                        .map(row -> row.path("_tidb_row_level_checksum").asString("")))
+                .hasSizeGreaterThan(20)
+                .allMatch(checksum -> checksum.matches("[0-9]+"))
+                .contains("4096804205");
+    }
+
     @ParameterizedTest
     @CsvSource({"avro, _, /note", "debezium-avro, ., /after/note"})
     void anIncompatibleSchemaFailsTheFeedUntilItIsAllowed(String protocol, String separator, String note)

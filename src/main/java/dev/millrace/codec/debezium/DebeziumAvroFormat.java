@@ -70,7 +70,10 @@ public record DebeziumAvroFormat(
         return SchemaRegistry.check(registry, context)
                 .flux()
                 .collectList()
-                .map(problems -> new Findings(problems, AvroFormat.sharedSubjects(topics)));
+                .map(problems -> new Findings(
+                        problems,
+                        Stream.concat(AvroFormat.sharedSubjects(topics).stream(), KeyDefaults.warnings(topics.keySet()))
+                                .toList()));
     }
 
     @Override

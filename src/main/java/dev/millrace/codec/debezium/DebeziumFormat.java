@@ -1,14 +1,18 @@
 package dev.millrace.codec.debezium;
 
+import dev.millrace.change.Table;
 import dev.millrace.codec.Decoder;
 import dev.millrace.codec.Encoder;
 import dev.millrace.codec.Format;
 import dev.millrace.codec.FormatContext;
 import dev.millrace.config.Parameters;
 import dev.millrace.config.ReplicaConfig;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
 
 /** {@code protocol=debezium} with its options. */
 public record DebeziumFormat(EventOptions events, boolean schemas) implements Format {
@@ -28,6 +32,12 @@ public record DebeziumFormat(EventOptions events, boolean schemas) implements Fo
     @Override
     public Traits traits() {
         return new Traits(true, true, events.rawUpdates(), false, true, events.extension());
+    }
+
+    @Override
+    public Mono<Findings> inspect(FormatContext context, Map<Table, String> topics) {
+        return Mono.fromSupplier(() -> new Findings(
+                List.of(), schemas ? KeyDefaults.warnings(topics.keySet()).toList() : List.of()));
     }
 
     @Override

@@ -164,6 +164,17 @@ class JsonEventEncoderTest {
     }
 
     @Test
+    void aDefaultInAKeysSchemaIsWarnedOf() {
+        Function<String, List<String>> warnings = options -> Codecs.format("protocol=debezium&" + options)
+                .inspect(Codecs.CONTEXT, Map.of(Captured.MIXED_KEY, "a", Tables.PARCEL, "b"))
+                .block(Codecs.LIMIT)
+                .warnings();
+
+        assertThat(warnings.apply("")).singleElement().asString().contains("'h' of shop.mixed_key");
+        assertThat(warnings.apply(BARE)).isEmpty();
+    }
+
+    @Test
     void anExpressionIsNoDefault() {
         var type = ColumnType.of(DataType.VARCHAR);
 
