@@ -102,7 +102,7 @@ final class DefinitionController {
                     fields.text("skip").orElse(null),
                     fields.flag("adopt_partitions"));
             fields.refuseIfFaulty();
-            return feeds.resume(id, how).thenReturn(new Done(fields.warningsWith(List.of())));
+            return feeds.resume(id, how).map(warnings -> new Done(fields.warningsWith(warnings)));
         });
     }
 

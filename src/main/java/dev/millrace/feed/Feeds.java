@@ -1,5 +1,7 @@
 package dev.millrace.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Culprit;
 import dev.millrace.change.ErrorCode;
@@ -121,10 +123,11 @@ public final class Feeds {
                     config.sink().hosts(), seen.config().sink().hosts());
             return preflight
                     .check(config, new StartPoint.Kept(seen.progress().checkpoint()))
-                    .map(Feeds::warningsOfUpdate)
-                    .flatMap(warnings -> supervisor
-                            .change(seen, feed -> feed.configured(config), otherCluster)
-                            .then(accepted(supervisor, warnings)));
+                    .flatMap(report -> report.problems().isEmpty()
+                            ? supervisor
+                                    .change(seen, feed -> feed.configured(config), otherCluster)
+                                    .then(accepted(supervisor, report.warnings()))
+                            : Mono.error(new InvalidInputException(report.problems())));
         });
     }
 
@@ -133,13 +136,15 @@ public final class Feeds {
         return Mono.defer(() -> supervisor(id).pause());
     }
 
-    public Mono<Void> resume(String id, Resumption how) {
+    /** Gives the warnings of the source's check, which is made only if the checkpoint is overwritten. */
+    public Mono<List<String>> resume(String id, Resumption how) {
         return Mono.defer(() -> {
             Supervisor supervisor = supervisor(id);
             StoredFeed seen = notRunning(supervisor, "resumed", "It needs no resume. To move it, pause it first.");
             return resumed(seen, how)
-                    .flatMap(next ->
-                            supervisor.change(seen, feed -> next.in(FeedState.NORMAL, null), how.adoptPartitions()));
+                    .flatMap(next -> supervisor
+                            .change(seen, feed -> next.feed().in(FeedState.NORMAL, null), how.adoptPartitions())
+                            .thenReturn(next.warnings()));
         });
     }
 
@@ -167,27 +172,31 @@ public final class Feeds {
                 "List the feeds with GET /api/v2/changefeeds?state=all.");
     }
 
-    private Mono<StoredFeed> resumed(StoredFeed feed, Resumption how) {
+    private Mono<Resumed> resumed(StoredFeed feed, Resumption how) {
         StartPoint overwrite = how.overwrite();
         if (how.skip() != null) {
             if (overwrite != null) {
                 throw badSkip("A resume cannot both skip and move the checkpoint.", "Give only one of them.");
             }
-            return Mono.just(feed.skipping(markToSkip(feed, how.skip())));
+            return Mono.just(new Resumed(feed.skipping(markToSkip(feed, how.skip())), List.of()));
         }
         if (overwrite == null) {
-            return Mono.just(feed);
+            return Mono.just(new Resumed(feed, List.of()));
         }
-        return checkedSource(feed.config(), overwrite)
-                .mapNotNull(SourceConnector.Inspection::start)
-                .map(start -> {
-                    // Skipping to the end is no replay, so time must not go back behind a watermark.
-                    long floor = overwrite instanceof StartPoint.Now
-                            ? feed.progress().checkpoint().ts()
-                            : 0;
-                    return feed.movedTo(
-                            new Checkpoint(start.position(), Math.max(start.ts(), floor)), UUID.randomUUID());
-                });
+        Checkpoint stored = feed.progress().checkpoint();
+        // The stored position says exactly where its time is, and a search of the log only roughly.
+        boolean stays = overwrite instanceof StartPoint.AtTime at && at.ts() == stored.ts();
+        return checkedSource(feed.config(), stays ? new StartPoint.Kept(stored) : overwrite)
+                .map(source -> new Resumed(moved(feed, requireNonNull(source.start())), source.warnings()));
+    }
+
+    /** Only a replay may take time back behind a watermark that was sent. */
+    private StoredFeed moved(StoredFeed feed, Checkpoint start) {
+        Checkpoint stored = feed.progress().checkpoint();
+        boolean replays =
+                services.connectors().source(feed.config().source()).isBefore(start.position(), stored.position());
+        long ts = replays ? start.ts() : Math.max(start.ts(), stored.ts());
+        return feed.movedTo(new Checkpoint(start.position(), ts), UUID.randomUUID());
     }
 
     private static Mark markToSkip(StoredFeed feed, String position) {
@@ -207,23 +216,6 @@ public final class Feeds {
 
     private static InvalidInputException badSkip(String message, String remedy) {
         return new InvalidInputException("skip", ErrorCode.INVALID_PARAMETER, message, remedy);
-    }
-
-    /** A checkpoint that the source no longer has is only a warning, or a feed could never move to another server. */
-    private static List<String> warningsOfUpdate(Report report) {
-        var warnings = new ArrayList<>(report.warnings());
-        var problems = new ArrayList<Problem>();
-        for (Problem problem : report.problems()) {
-            if (problem.code() == ErrorCode.LOG_PURGED) {
-                warnings.add(problem.message() + " " + problem.remedy());
-            } else {
-                problems.add(problem);
-            }
-        }
-        if (!problems.isEmpty()) {
-            throw new InvalidInputException(problems);
-        }
-        return List.copyOf(warnings);
     }
 
     private Mono<SourceConnector.Inspection> checkedSource(FeedConfig config, StartPoint start) {
@@ -259,6 +251,8 @@ public final class Feeds {
     private Supervisor supervisor(String id) {
         return Optional.ofNullable(supervisors.get(id)).orElseThrow(() -> notFound(id));
     }
+
+    private record Resumed(StoredFeed feed, List<String> warnings) {}
 
     /** A feed that was created or updated, with the warnings of its checks. */
     public record Accepted(FeedStatus status, List<String> warnings) {}

@@ -112,6 +112,11 @@ public final class LogEmitter {
         downstream.accept(batch);
     }
 
+    /** The TSO that the next transaction's will exceed. */
+    public long previousTs() {
+        return reached.ts();
+    }
+
     /** Whether everything up to the feed's target is emitted, so that the source completes. */
     public boolean isFinished() {
         return reached.ts() >= target;

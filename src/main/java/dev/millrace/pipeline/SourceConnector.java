@@ -2,6 +2,7 @@ package dev.millrace.pipeline;
 
 import dev.millrace.change.Batch;
 import dev.millrace.change.Checkpoint;
+import dev.millrace.change.Position;
 import dev.millrace.change.Table;
 import dev.millrace.config.FeedConfig;
 import dev.millrace.config.Problem;
@@ -16,7 +17,10 @@ public interface SourceConnector {
 
     Set<String> schemes();
 
-    /** Checks the URI, the server and the start point, and changes nothing. */
+    /**
+     * Checks the URI, the server and the start point, and changes nothing. A {@linkplain StartPoint.Kept kept}
+     * checkpoint that the server lacks is returned with a warning, or a feed could never move to another server.
+     */
     Mono<Inspection> inspect(FeedConfig config, StartPoint start, TableSelection selection);
 
     /**
@@ -29,6 +33,11 @@ public interface SourceConnector {
     /** Where to go on from, given the store's checkpoint and one that the sink kept. */
     default Checkpoint later(Checkpoint stored, Checkpoint kept) {
         return kept.ts() > stored.ts() ? kept : stored;
+    }
+
+    /** Whether {@code position} is known to lie strictly before {@code other}, so that reading from it is a replay. */
+    default boolean isBefore(Position position, Position other) {
+        return false;
     }
 
     /**

@@ -338,10 +338,39 @@ class FeedsTest {
     void anUpdateMayNameASourceThatLacksTheCheckpoint() {
         node.create(ID);
         node.await(node.feeds.pause(ID));
-        source.problems = List.of(new Problem("source_uri", ErrorCode.LOG_PURGED, "Purged.", "Overwrite it."));
+        source.warnings = List.of("Purged. Overwrite it.");
 
         assertThat(node.await(node.feeds.update(ID, config -> config)).warnings())
                 .contains("Purged. Overwrite it.");
+        assertThat(node.await(node.feeds.resume(ID, new Resumption(new StartPoint.Now(), null, false))))
+                .isEqualTo(source.warnings);
+    }
+
+    @Test
+    void onlyAnOverwriteThatReplaysTakesTimeBack() {
+        node.create(ID);
+        source.commit(KEYED, 2);
+        node.passSeconds(3);
+        node.await(node.feeds.pause(ID));
+        long sent = status().feed().progress().checkpoint().ts();
+        source.commit(KEYED, 2);
+        source.health = ScriptedSource.Health.UNREACHABLE;
+
+        assertThat(overwritten(new StartPoint.AtPosition("position", "2")).ts()).isEqualTo(sent);
+        assertThat(overwritten(new StartPoint.AtPosition("position", "4")).ts()).isEqualTo(sent);
+        assertThat(overwritten(new StartPoint.AtPosition("position", "0")).ts()).isLessThan(sent);
+    }
+
+    @Test
+    void anOverwriteWithTheCheckpointsOwnTimeKeepsItsPosition() {
+        node.create(ID);
+        node.await(node.feeds.pause(ID));
+        long ts = status().feed().progress().checkpoint().ts();
+        source.commit(KEYED, 2);
+        source.health = ScriptedSource.Health.UNREACHABLE;
+
+        assertThat(ScriptedSource.rowAt(overwritten(new StartPoint.AtTime("ts", ts))))
+                .isZero();
     }
 
     @Test
@@ -356,6 +385,12 @@ class FeedsTest {
 
     private void create(long targetTs, String replicaConfig) {
         node.await(node.feeds.create(VirtualNode.config(ID, targetTs, replicaConfig), new StartPoint.Now()));
+    }
+
+    private Checkpoint overwritten(StartPoint start) {
+        node.await(node.feeds.resume(ID, new Resumption(start, null, false)));
+        node.await(node.feeds.pause(ID));
+        return status().feed().progress().checkpoint();
     }
 
     private FeedStatus status() {

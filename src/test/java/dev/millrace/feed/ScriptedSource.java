@@ -53,6 +53,7 @@ final class ScriptedSource {
     Health health = Health.WELL;
     List<Table> tables = List.of(KEYED);
     List<Problem> problems = List.of();
+    List<String> warnings = List.of();
     int connects;
     int readers;
 
@@ -88,7 +89,7 @@ final class ScriptedSource {
         }
         return health == Health.SILENT
                 ? Mono.never()
-                : Mono.just(new SourceConnector.Inspection(problems, List.of(), tables, at));
+                : Mono.just(new SourceConnector.Inspection(problems, warnings, tables, at));
     }
 
     Flux<Batch> read(SourceContext context) {

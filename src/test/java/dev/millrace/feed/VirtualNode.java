@@ -2,6 +2,7 @@ package dev.millrace.feed;
 
 import dev.millrace.change.Batch;
 import dev.millrace.change.FeedException;
+import dev.millrace.change.Position;
 import dev.millrace.change.Table;
 import dev.millrace.config.ConnectorUri;
 import dev.millrace.config.FeedConfig;
@@ -127,6 +128,11 @@ final class VirtualNode {
         @Override
         public Mono<SourceConnector.Inspection> inspect(FeedConfig config, StartPoint start, TableSelection selection) {
             return source(config.id()).inspect(start);
+        }
+
+        @Override
+        public boolean isBefore(Position position, Position other) {
+            return Integer.parseInt(position.data()) < Integer.parseInt(other.data());
         }
 
         @Override

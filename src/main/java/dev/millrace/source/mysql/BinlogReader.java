@@ -49,6 +49,7 @@ final class BinlogReader implements ReadListener {
     private static final long FLUSH_INTERVAL_NANOS = Duration.ofMillis(50).toNanos();
     // MariaDB sends no heartbeat while it searches a file for a GTID.
     private static final Duration SEEK_DEADLINE = Duration.ofSeconds(60);
+    private static final long MIN_DECODER_CACHE = 4 * 1024 * 1024;
 
     private final SourceContext context;
     private final Connections connections;
@@ -141,10 +142,13 @@ final class BinlogReader implements ReadListener {
 
     private void follow(Server server, Progress progress) throws IOException {
         Session session = server.session();
-        var tables = new TableDecoders(server.settings().isMariaDb(), side, context.selection());
+        long cacheBytes = Math.max(MIN_DECODER_CACHE, context.budget().limit() / 2);
+        var tables = new TableDecoders(server.settings().isMariaDb(), side, context.selection(), cacheBytes);
         var decoders = new EventDecoders(tables, server.settings().lowersNames());
         try (EventStream stream = Dump.follow(session, from, readerId, checksums(), this);
-                var assembler = new Assembler(stream, progress, context, emitter, decoders, staging)) {
+                var assembler =
+                        new Assembler(stream, progress, context, emitter, decoders, staging, side::clockMillis)) {
+            stream.passOver(assembler::ignores);
             if (fromOldestFile) {
                 assembler.readsWholeLog();
             }
@@ -178,15 +182,17 @@ final class BinlogReader implements ReadListener {
     /** A heartbeat may be old, or sent while the server skips transactions, so the server is asked where its log ends. */
     private void raiseClockAtEnd(FileOffset reached, Assembler assembler) throws IOException {
         emitter.flush();
-        Server server = side.server();
-        if (!server.settings().identity().equals(reached.server())) {
-            // A former primary that stays up looks like a healthy server on which nothing happens.
-            throw new SocketException("The address now leads to another server, "
-                    + server.settings().identity());
+        SideConnections.LogEnd end = side.logEnd().orElse(null);
+        if (end == null) {
+            return;
         }
-        long clock = server.settledClockMillis();
-        if (server.endOfFiles().equals(reached)) {
-            emitter.idle(clock, assembler.position());
+        if (!end.place().server().equals(reached.server())) {
+            // A former primary that stays up looks like a healthy server on which nothing happens.
+            throw new SocketException(
+                    "The address now leads to another server, " + end.place().server());
+        }
+        if (end.place().equals(reached)) {
+            emitter.idle(end.clockMillis(), assembler.position());
         }
     }
 

@@ -40,9 +40,14 @@ final class Failures {
         this.user = uri.user().orElse("");
     }
 
+    /** Whether the server cannot send its log from the position that was asked for, whatever the reason. */
+    static boolean isUnreadable(ServerException error) {
+        return error.getErrorCode() == LOG_UNREADABLE;
+    }
+
     /** Whether the server says that it no longer has the log that was asked for. */
     static boolean isPurged(ServerException error) {
-        return error.getErrorCode() == LOG_UNREADABLE
+        return isUnreadable(error)
                 && Strings.CI.containsAny(error.getMessage(), "purged", "first log file", "find next log");
     }
 

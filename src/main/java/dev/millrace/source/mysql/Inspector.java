@@ -157,8 +157,20 @@ final class Inspector {
                     && server.settings().hasGtids()) {
                 warn("A feed at a file: position cannot follow a failover. One at a gtid: position can.");
             }
+            if (start instanceof StartPoint.AtTime && server.settings().isMariaDb()) {
+                warnings.add(startField() + ": MariaDB logs the time at which a statement began, so one that began "
+                        + "before this second and committed after it may be passed over. For an exact start, give a "
+                        + "position (start_position, or overwrite_position on resume).");
+            }
             return found;
         } catch (IOException | FeedException e) {
+            boolean lacksPosition = e instanceof FeedException
+                    || (e instanceof ServerException refusal && Failures.isUnreadable(refusal));
+            if (lacksPosition && start instanceof StartPoint.Kept kept) {
+                FeedException lack = failures.classify(e);
+                warn(lack.message() + " " + lack.remedy());
+                return kept.checkpoint();
+            }
             report(startField(), e);
             return null;
         }

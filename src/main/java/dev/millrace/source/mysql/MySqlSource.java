@@ -1,6 +1,8 @@
 package dev.millrace.source.mysql;
 
 import dev.millrace.change.Batch;
+import dev.millrace.change.FeedException;
+import dev.millrace.change.Position;
 import dev.millrace.config.FeedConfig;
 import dev.millrace.config.InvalidInputException;
 import dev.millrace.config.Parameters;
@@ -12,6 +14,7 @@ import dev.millrace.pipeline.SourceContext;
 import dev.millrace.pipeline.SpillSpace;
 import dev.millrace.pipeline.StartPoint;
 import dev.millrace.pipeline.TableSelection;
+import dev.millrace.source.mysql.position.BinlogPosition;
 import dev.millrace.source.mysql.wire.Connections;
 import java.time.Duration;
 import java.util.List;
@@ -86,6 +89,18 @@ public final class MySqlSource implements SourceConnector {
                     });
                 })
                 .onErrorMap(new Failures(config.source())::classify);
+    }
+
+    @Override
+    public boolean isBefore(Position position, Position other) {
+        try {
+            return BinlogPosition.of(position)
+                    .delivered()
+                    .isBefore(BinlogPosition.of(other).delivered());
+        } catch (FeedException unreadable) {
+            // Overwriting is the remedy for a position of another release or kind of source.
+            return false;
+        }
     }
 
     private Connections connections(FeedConfig config, SourceSettings settings, IntConsumer counter) {

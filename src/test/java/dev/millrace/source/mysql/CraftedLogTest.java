@@ -158,7 +158,8 @@ class CraftedLogTest {
         feed.prepare(from);
         BinlogPosition start = BinlogPosition.of(feed.start().position());
         var emitter = new LogEmitter(feed, feed::accept);
-        var decoders = new EventDecoders(new TableDecoders(false, new SharedCatalogue(), feed.selection), false);
+        var decoders = new EventDecoders(
+                new TableDecoders(false, new SharedCatalogue(), feed.selection, Long.MAX_VALUE), false);
         try (var stream = new EventStream(crafted.dump(), EventStream.Checksums.ENFORCE);
                 var assembler = new Assembler(
                         stream,
@@ -166,7 +167,8 @@ class CraftedLogTest {
                         feed,
                         emitter,
                         decoders,
-                        new StagingArea(feed.budget(), feed.spillSpace()))) {
+                        new StagingArea(feed.budget(), feed.spillSpace()),
+                        System::currentTimeMillis)) {
             for (Event event = stream.next(); event != null; event = stream.next()) {
                 assembler.accept(event);
             }

@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.change.Checkpoint;
 import dev.millrace.change.FeedException;
+import dev.millrace.source.mysql.position.DomainPositions;
 import dev.millrace.support.mysql.Flavour;
 import dev.millrace.support.mysql.MySqlServer;
 import dev.millrace.support.mysql.OnEachFlavour;
 import dev.millrace.support.proxy.TcpProxy;
+import org.junit.jupiter.api.Test;
 
 class FailoverTest {
 
@@ -56,6 +58,47 @@ class FailoverTest {
                 assertThat(refused.message()).contains("belongs to the server");
             }
         }
+    }
+
+    @Test
+    void transactionsThatMariaDbAppliedWithoutLoggingThemStopTheFeed() {
+        try (var shop = new Shop(PrivateServers.of(Flavour.MARIADB))) {
+            String logged = shop.server.value("SELECT @@gtid_binlog_pos");
+            shop.sql.execute("SET GLOBAL gtid_slave_pos = '" + logged + ",77-9-150'");
+            try {
+                FeedException gap = shop.feed.startAt(at(logged + ",77-9-100")).failure();
+                assertThat(gap.isRetriable()).isFalse();
+                assertThat(gap.remedy()).contains("log_slave_updates");
+
+                shop.feed.startAt(at(logged + ",77-9-150"));
+                shop.insert(1);
+                assertThat(shop.feed.received(1).described()).isEqualTo(inserted(1));
+            } finally {
+                shop.sql.execute("SET GLOBAL gtid_slave_pos = ''");
+            }
+        }
+    }
+
+    @Test
+    void aMariaDbLogThatGoesOnOnlyAfterThePositionStopsTheFeed() {
+        try (var shop = new Shop(PrivateServers.of(Flavour.MARIADB))) {
+            String server = shop.server.value("SELECT @@server_id");
+            long last = Long.parseLong(shop.sql
+                    .query("SELECT SUBSTRING_INDEX(@@last_gtid, '-', -1)")
+                    .get(0)
+                    .get(0));
+            shop.sql.execute("SET gtid_seq_no = " + (last + 50), insertion(1));
+            Checkpoint inHole = at("0-" + server + "-" + (last + 10));
+
+            FeedException gap = shop.feed.startAt(inHole).failure();
+
+            assertThat(gap.isRetriable()).isFalse();
+            assertThat(gap.message()).contains("missing the GTID");
+        }
+    }
+
+    private static Checkpoint at(String domains) {
+        return InspectionTest.kept(DomainPositions.parse(domains));
     }
 
     /** From now on: the replica needs none of the primary's earlier schemas. */

@@ -3,12 +3,18 @@ package dev.millrace.source.mysql;
 import static dev.millrace.source.mysql.LogRetentionTest.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.change.Checkpoint;
 import dev.millrace.change.Table;
 import dev.millrace.change.TableName;
 import dev.millrace.change.Tso;
 import dev.millrace.config.Problem;
 import dev.millrace.pipeline.SourceConnector.Inspection;
 import dev.millrace.pipeline.StartPoint;
+import dev.millrace.source.mysql.position.BinlogPosition;
+import dev.millrace.source.mysql.position.Cursor;
+import dev.millrace.source.mysql.position.DomainPositions;
+import dev.millrace.source.mysql.position.FileOffset;
+import dev.millrace.source.mysql.position.GtidSet;
 import dev.millrace.support.mysql.Flavour;
 import dev.millrace.support.mysql.MySqlServer;
 import dev.millrace.support.mysql.OnEachFlavour;
@@ -174,6 +180,45 @@ class InspectionTest {
             server.restart("--version=10.5.27-MariaDB");
             assertThat(onlyProblem(shop, NOW).message()).contains("10.5.27", "10.6");
         }
+    }
+
+    @OnEachFlavour
+    void aKeptPositionThatTheServerLacksIsOnlyAWarning(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            Cursor mysql = GtidSet.parse("3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5");
+            Cursor mariaDb = DomainPositions.parse("9-9-9");
+
+            assertKeptWithWarning(
+                    shop.feed, kept(new FileOffset("other", "binlog.000001", 4)), "belongs to the server");
+            assertKeptWithWarning(shop.feed, kept(shop.isMariaDb() ? mariaDb : mysql), "lacks transactions");
+            assertKeptWithWarning(shop.feed, kept(shop.isMariaDb() ? mysql : mariaDb), "does not use GTIDs like");
+        }
+    }
+
+    @OnEachFlavour
+    void aStartTimeIsSaidToBeInexactOnMariaDb(Flavour flavour) {
+        try (var shop = new Shop(PrivateServers.of(flavour))) {
+            shop.sql.execute("FLUSH BINARY LOGS");
+            long soon = Tso.ofMillis(System.currentTimeMillis() + 1000);
+
+            Inspection found = shop.feed.inspect(new StartPoint.AtTime("start_ts", soon));
+
+            assertThat(found.problems()).isEmpty();
+            assertThat(found.warnings())
+                    .filteredOn(warning -> warning.contains("start_position"))
+                    .hasSize(shop.isMariaDb() ? 1 : 0);
+        }
+    }
+
+    static void assertKeptWithWarning(TestFeed feed, Checkpoint kept, String warning) {
+        Inspection found = feed.inspect(new StartPoint.Kept(kept));
+        assertThat(found.problems()).isEmpty();
+        assertThat(found.warnings()).anyMatch(text -> text.contains(warning));
+        assertThat(found.start()).isEqualTo(kept);
+    }
+
+    static Checkpoint kept(Cursor position) {
+        return new Checkpoint(new BinlogPosition(position, null), Tso.ofMillis(System.currentTimeMillis()));
     }
 
     static Problem onlyProblem(Shop shop, StartPoint start) {

@@ -32,10 +32,9 @@ class LogRetentionTest {
                 assertThat(failure.isRetriable()).isFalse();
                 assertThat(failure.culprit().orElseThrow().position())
                         .isEqualTo(start.position().text());
-                for (StartPoint point : List.of(
-                        new StartPoint.Kept(start),
-                        at(start.position().text()),
-                        new StartPoint.AtTime("start_ts", start.ts()))) {
+                InspectionTest.assertKeptWithWarning(feed, start, "purged");
+                for (StartPoint point :
+                        List.of(at(start.position().text()), new StartPoint.AtTime("start_ts", start.ts()))) {
                     assertThat(feed.inspect(point).problems())
                             .extracting(Problem::code)
                             .containsExactly(ErrorCode.LOG_PURGED);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.change.Change;
 import dev.millrace.change.Checkpoint;
+import dev.millrace.change.FeedException;
 import dev.millrace.change.Mark;
 import dev.millrace.change.RowChange;
 import dev.millrace.change.Tso;
@@ -13,6 +14,7 @@ import dev.millrace.pipeline.StartPoint;
 import dev.millrace.support.mysql.Flavour;
 import dev.millrace.support.mysql.OnEachFlavour;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** Plain transactions, their positions and their times. */
 class ReadingTest {
@@ -142,5 +144,42 @@ class ReadingTest {
                 .filter(change -> change.tableName().table().equals("item"))
                 .map(Change::mark)
                 .toList();
+    }
+
+    @Test
+    void aTimeFarInTheFutureStopsTheFeedAndSkippingDropsOnlyTheTime() {
+        try (var shop = new Shop(PrivateServers.of(Flavour.MARIADB))) {
+            String before = shop.gtidEnd();
+            shop.sql.execute(
+                    "SET timestamp = UNIX_TIMESTAMP() + 365 * 86400", Shop.insertion(1), "SET timestamp = DEFAULT");
+            shop.insert(2);
+            TestFeed feed = shop.feed;
+            Checkpoint start = feed.locate(LogRetentionTest.at(before));
+
+            FeedException failure = feed.startAt(start).failure();
+            assertThat(failure.message()).contains("the server's clock says");
+            assertThat(feed.changes()).isEmpty();
+
+            assertThat(feed.resumeSkipping(failure).received(2).described()).isEqualTo(Shop.inserted(1, 2));
+            assertThat(feed.changes().get(0).commit().ts()).isEqualTo(start.ts() + 1);
+            assertThat(Tso.millis(feed.checkpoint().ts())).isLessThanOrEqualTo(System.currentTimeMillis());
+        }
+    }
+
+    @OnEachFlavour
+    void largeRowsAreReadOrPassedOverByTheirTable(Flavour flavour) {
+        try (var shop = new Shop(flavour)) {
+            shop.feed.startNow();
+            shop.sql.execute(
+                    "BEGIN",
+                    "INSERT INTO _other VALUES (1, REPEAT('x', 200000))",
+                    "INSERT INTO item VALUES (2, REPEAT('y', 200000))",
+                    "COMMIT");
+
+            assertThat(shop.feed.received(1).changes())
+                    .singleElement()
+                    .satisfies(change -> assertThat(change.weight()).isGreaterThan(200_000));
+            assertThat(shop.feed.described().get(0)).startsWith("INSERT item [2, yyy");
+        }
     }
 }

@@ -9,6 +9,9 @@ public sealed interface Cursor permits GtidSet, DomainPositions, FileOffset {
     /** Whether the transaction that a reader finds at {@code read}, an earlier place, lies before this one. */
     boolean covers(Gtid gtid, Cursor read);
 
+    /** Whether this place is strictly the earlier. Places in different spellings or histories have no order. */
+    boolean isBefore(Cursor other);
+
     /** The nearest place, at or before this one, that a server can be asked to send from. */
     default Cursor resumable() {
         return this;

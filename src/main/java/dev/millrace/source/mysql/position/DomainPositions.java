@@ -51,9 +51,17 @@ public record DomainPositions(List<Gtid.Mariadb> last) implements Cursor {
         return gtids;
     }
 
-    /** Whether each of these transactions is one of {@code state}, or an earlier one of the same server. */
-    public boolean isWithin(List<Gtid.Mariadb> state) {
-        return last.stream().allMatch(ours -> state.stream().anyMatch(theirs -> reaches(theirs, ours)));
+    /** Those of these transactions that are neither one of {@code state} nor an earlier one of the same server. */
+    public List<Gtid.Mariadb> missingFrom(List<Gtid.Mariadb> state) {
+        return last.stream()
+                .filter(ours -> state.stream().noneMatch(theirs -> reaches(theirs, ours)))
+                .toList();
+    }
+
+    /** Whether the transaction's domain has reached a higher sequence number here. */
+    public boolean isPast(Gtid.Mariadb gtid) {
+        Gtid.Mariadb ours = in(gtid.domain());
+        return ours != null && Long.compareUnsigned(ours.sequence(), gtid.sequence()) > 0;
     }
 
     @Override
@@ -83,6 +91,13 @@ public record DomainPositions(List<Gtid.Mariadb> last) implements Cursor {
         return ours != null
                 && !ours.equals(((DomainPositions) read).in(next.domain()))
                 && (next.equals(ours) || !reaches(next, ours));
+    }
+
+    @Override
+    public boolean isBefore(Cursor other) {
+        return other instanceof DomainPositions later
+                && !equals(later)
+                && last.stream().allMatch(ours -> later.last.contains(ours) || later.isPast(ours));
     }
 
     @Override

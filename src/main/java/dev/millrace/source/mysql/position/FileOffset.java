@@ -53,6 +53,11 @@ public record FileOffset(String server, String file, long offset) implements Cur
     }
 
     @Override
+    public boolean isBefore(Cursor other) {
+        return other instanceof FileOffset at && server.equals(at.server) && ORDER.compare(this, at) < 0;
+    }
+
+    @Override
     public String text() {
         return "file:" + file + ":" + offset;
     }

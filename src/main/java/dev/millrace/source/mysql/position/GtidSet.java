@@ -90,6 +90,11 @@ public final class GtidSet implements Cursor {
     }
 
     @Override
+    public boolean isBefore(Cursor other) {
+        return other instanceof GtidSet set && isWithin(set) && !equals(set);
+    }
+
+    @Override
     public String text() {
         return "gtid:" + this;
     }

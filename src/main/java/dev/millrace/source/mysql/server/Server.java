@@ -95,16 +95,26 @@ public record Server(Session session, Settings settings) {
         }
     }
 
+    /** Throws where waiting cannot help. MySQL counts what it applied without logging as purged, and refuses itself. */
     private boolean hasLogged(Cursor position) throws IOException {
         if (!(position instanceof DomainPositions domains)) {
             return ((GtidSet) position).isWithin(executed());
         }
-        List<Gtid.Mariadb> known = DomainPositions.parseList(session.value("SELECT @@global.gtid_binlog_state"));
-        if (!settings.hidesReplicatedWrites()) {
-            // A replica made from a backup has never logged a domain that was quiet since.
-            known.addAll(DomainPositions.parseList(session.value("SELECT @@global.gtid_slave_pos")));
+        // A transaction is logged before it counts as applied, so this order of the questions shows no false gap.
+        DomainPositions applied = DomainPositions.parse(session.value("SELECT @@global.gtid_slave_pos"));
+        List<Gtid.Mariadb> unlogged =
+                domains.missingFrom(DomainPositions.parseList(session.value("SELECT @@global.gtid_binlog_state")));
+        if (unlogged.stream().anyMatch(applied::isPast)) {
+            throw FeedException.fatal(
+                    ErrorCode.LOG_PURGED,
+                    "The server has replicated up to %s, but its binlog lacks the transactions after the position %s."
+                            .formatted(applied.text(), position.text()),
+                    "Point the feed at a server that logged them (log_slave_updates=ON). If there is none, copy the "
+                            + "tables to the sink again, and resume with an overwrite_position.");
         }
-        return domains.isWithin(known);
+        // A replica made from a backup has never logged a domain that was quiet since.
+        return unlogged.isEmpty()
+                || (!settings.hidesReplicatedWrites() && applied.last().containsAll(unlogged));
     }
 
     private GtidSet executed() throws IOException {

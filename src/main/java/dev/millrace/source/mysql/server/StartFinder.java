@@ -12,6 +12,7 @@ import dev.millrace.source.mysql.position.FileOffset;
 import dev.millrace.source.mysql.position.GtidSet;
 import dev.millrace.source.mysql.server.LogSearch.Head;
 import dev.millrace.source.mysql.server.LogSearch.Scanned;
+import dev.millrace.source.mysql.transaction.LogTimes;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -65,8 +66,9 @@ public record StartFinder(Server server, LogSearch search) {
         }
         long clock = server.settledClockMillis();
         Scanned next = search.scan(position.resumable(), logTime -> true);
-        // Just below the next transaction's time, which then keeps it as its TSO.
-        return checkpoint(position, Tso.ofMillis(next.logTimeMillis().orElse(clock)) - 1);
+        // Just below the next transaction's time, which then keeps it as its TSO, unless that time cannot be believed.
+        long time = next.logTimeMillis().orElse(clock);
+        return checkpoint(position, Tso.ofMillis(time - clock > LogTimes.MAX_LEAD_MILLIS ? clock : time) - 1);
     }
 
     private void requireBoundary(FileOffset place) throws IOException {

@@ -27,11 +27,8 @@ public final class TableDecoders {
     private final Map<TableName, Version> leastRecentFirst = new LinkedHashMap<>(64, 0.75f, true);
     private long weight;
 
-    public TableDecoders(boolean mariaDb, Queries queries, TableSelection selection) {
-        this(mariaDb, queries, selection, Runtime.getRuntime().maxMemory() / 8);
-    }
-
-    TableDecoders(boolean mariaDb, Queries queries, TableSelection selection, long maxWeight) {
+    /** {@code maxWeight} is the heap, in bytes, that the decoders may take. */
+    public TableDecoders(boolean mariaDb, Queries queries, TableSelection selection, long maxWeight) {
         this.selection = selection;
         this.charsets = new Charsets(queries);
         this.factory = new TableDecoderFactory(mariaDb, queries, charsets);

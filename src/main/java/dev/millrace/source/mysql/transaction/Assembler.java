@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +43,7 @@ public final class Assembler implements AutoCloseable {
     private final EventDecoders decoders;
     private final StagingArea staging;
     private final Delivery delivery;
+    private final LogTimes logTimes;
     private final PreparedTransactions prepared = new PreparedTransactions();
     private final List<Stray> strays = new ArrayList<>();
     private boolean fromOldestFile;
@@ -55,13 +57,15 @@ public final class Assembler implements AutoCloseable {
             SourceContext context,
             LogEmitter emitter,
             EventDecoders decoders,
-            StagingArea staging) {
+            StagingArea staging,
+            LongSupplier serverClockMillis) {
         this.stream = stream;
         this.progress = progress;
         this.emitter = emitter;
         this.decoders = decoders;
         this.staging = staging;
         this.delivery = new Delivery(context, emitter, decoders);
+        this.logTimes = new LogTimes(context, serverClockMillis);
     }
 
     /** Says that the stream began at the oldest file, so that a prepare which it lacks is nowhere. */
@@ -71,6 +75,11 @@ public final class Assembler implements AutoCloseable {
 
     public boolean isBetweenTransactions() {
         return open == null;
+    }
+
+    /** Whether the event that is arriving holds rows of a table that the feed does not select. */
+    public boolean ignores(int type, byte[] head) {
+        return open != null && RowsEvents.isRows(type) && open.ignoresRows(head);
     }
 
     public BinlogPosition position() {
@@ -272,7 +281,9 @@ public final class Assembler implements AutoCloseable {
         Opening opening = transaction.opening();
         boolean isNew = !progress.isDelivered(opening.gtid());
         if (isNew) {
-            Optional<Commit> commit = emitter.begin(opening.logTimeMillis(), position());
+            BinlogPosition start = position();
+            long time = logTimes.believed(opening.logTimeMillis(), emitter.previousTs(), start);
+            Optional<Commit> commit = emitter.begin(time, start);
             if (commit.isEmpty()) {
                 return;
             }

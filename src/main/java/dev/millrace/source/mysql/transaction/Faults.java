@@ -5,6 +5,7 @@ import dev.millrace.change.FeedException;
 import dev.millrace.change.TableName;
 import dev.millrace.source.mysql.wire.Event.Defect;
 import dev.millrace.source.mysql.wire.EventType;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** What can be wrong with an event, in the user's words. */
@@ -58,6 +59,14 @@ final class Faults {
                 ErrorCode.LOG_PURGED,
                 "The XA transaction %s commits here, but its rows were in a binlog file that is purged.".formatted(xid),
                 SKIP);
+    }
+
+    static FeedException futureTime(long logTimeMillis, long clockMillis) {
+        return undecodable(
+                "A transaction is logged with the time %s, but the server's clock says %s."
+                        .formatted(Instant.ofEpochMilli(logTimeMillis), Instant.ofEpochMilli(clockMillis)),
+                "Look for a session that sets its timestamp, or for a wrong clock. Resume with skip to drop only that "
+                        + "time: the transaction's rows are all delivered, with the TSO after the previous one.");
     }
 
     static FeedException outsideTransaction(int type) {

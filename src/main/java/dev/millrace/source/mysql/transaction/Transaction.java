@@ -56,8 +56,13 @@ final class Transaction {
         statementTables.add(decoders.tables().map(event.body()));
     }
 
+    boolean ignoresRows(byte[] head) {
+        TableMap table = tableOf(head);
+        return table != null && !table.selected();
+    }
+
     void addRows(Event event) {
-        TableMap table = tableOf(event);
+        TableMap table = tableOf(event.body());
         // With a wrong checksum, the table's id may be what is wrong.
         if (table == null || table.selected() || event.defect() == Defect.WRONG_CHECKSUM) {
             stage.add(new Staged(events, event.type(), event.defect(), table, event.body()));
@@ -112,8 +117,8 @@ final class Transaction {
         return found.intValue();
     }
 
-    private @Nullable TableMap tableOf(Event rows) {
-        long id = RowsEvents.tableId(rows.body());
+    private @Nullable TableMap tableOf(byte[] rows) {
+        long id = RowsEvents.tableId(rows);
         for (TableMap table : statementTables) {
             if (table.id() == id) {
                 return table;

@@ -27,9 +27,9 @@ final class CompressedTransaction implements AutoCloseable {
     }
 
     /** A payload that cannot be read ends in an {@link EOFException} or in zstd's own exception. */
-    Event next() throws IOException {
+    Event next(Unwanted unwanted) throws IOException {
         header.read(events());
-        return header.readBody(events(), header.size() - EventHeader.LENGTH);
+        return header.readBody(events(), header.size() - EventHeader.LENGTH, unwanted);
     }
 
     boolean hasNext() throws IOException {

@@ -46,7 +46,8 @@ public final class Dump {
             return new DumpBinaryLogCommand(serverId, at.file(), at.offset(), session.isMariaDb());
         }
         if (from instanceof DomainPositions domains) {
-            session.query("SET @slave_connect_state = '" + domains + "'");
+            // Unless it is strict, a server whose log lacks the GTID goes on from the next one that it has.
+            session.query("SET @slave_gtid_strict_mode = 1, @slave_connect_state = '" + domains + "'");
             return new DumpBinaryLogCommand(serverId, "", FileOffset.FIRST_EVENT);
         }
         var set = new com.github.shyiko.mysql.binlog.GtidSet(((GtidSet) from).toString());

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** The 19 bytes before each event. One instance is filled again for every event. */
 final class EventHeader {
@@ -14,7 +15,8 @@ final class EventHeader {
     // The event, its decoded rows and their encoded records are on the heap together.
     private static final long MAX_BODY = Math.min(Runtime.getRuntime().maxMemory() / 4, Integer.MAX_VALUE - 8);
     // Enough to tell which table a rows event is about.
-    private static final int KEPT_OF_TOO_LARGE = 8;
+    private static final int HEAD_BYTES = 8;
+    private static final int LARGE = 64 * 1024;
 
     private final byte[] bytes = new byte[LENGTH];
     private final ByteBuffer fields = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
@@ -41,15 +43,23 @@ final class EventHeader {
         return fields.getInt(13);
     }
 
-    Event readBody(InputStream in, long length) throws IOException {
+    Event readBody(InputStream in, long length, Unwanted unwanted) throws IOException {
         if (length < 0) {
             throw new EOFException("An event is shorter than its header");
         }
-        boolean fits = length <= MAX_BODY;
-        byte[] body = new byte[fits ? (int) length : KEPT_OF_TOO_LARGE];
-        readFully(in, body);
-        in.skipNBytes(length - body.length);
-        return event(body, fits ? Event.Defect.NONE : Event.Defect.TOO_LARGE);
+        byte[] head = new byte[length < LARGE ? (int) length : HEAD_BYTES];
+        readFully(in, head);
+        if (length < LARGE) {
+            return event(head, Event.Defect.NONE);
+        }
+        boolean wanted = !unwanted.test(type(), head);
+        if (!wanted || length > MAX_BODY) {
+            in.skipNBytes(length - head.length);
+            return event(head, wanted ? Event.Defect.TOO_LARGE : Event.Defect.NONE);
+        }
+        byte[] body = Arrays.copyOf(head, (int) length);
+        readFully(in, body, head.length);
+        return event(body, Event.Defect.NONE);
     }
 
     Event event(byte[] body, Event.Defect defect) {
@@ -63,7 +73,11 @@ final class EventHeader {
     }
 
     static void readFully(InputStream in, byte[] target) throws IOException {
-        if (in.readNBytes(target, 0, target.length) < target.length) {
+        readFully(in, target, 0);
+    }
+
+    private static void readFully(InputStream in, byte[] target, int from) throws IOException {
+        if (from + in.readNBytes(target, from, target.length - from) < target.length) {
             throw new EOFException("An event is shorter than its header says");
         }
     }

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +28,8 @@ public final class EventStream implements AutoCloseable {
     private static final int CHECKSUM_BYTES = 4;
 
     private final PacketInput in;
+    // The same bytes, added to the checksum as they pass.
+    private final InputStream bodies;
     private final Checksums checksums;
     private final EventHeader header = new EventHeader();
     private final CRC32 crc = new CRC32();
@@ -38,6 +41,7 @@ public final class EventStream implements AutoCloseable {
     private String file = "";
     private long offset;
     private boolean tolerated;
+    private Unwanted unwanted = Unwanted.NONE;
 
     /** What to do about an event's checksum. */
     public enum Checksums {
@@ -50,7 +54,13 @@ public final class EventStream implements AutoCloseable {
     /** {@code socket} carries the server's answer to a dump request. */
     public EventStream(InputStream socket, Checksums checksums) {
         this.in = new PacketInput(socket, BUFFER_BYTES);
+        this.bodies = checksums == Checksums.IGNORE ? in : new CheckedInputStream(in, crc);
         this.checksums = checksums;
+    }
+
+    /** From now on such events come with only the head of their body. Their checksums are still checked. */
+    public void passOver(Unwanted events) {
+        unwanted = events;
     }
 
     /** Whether the event just returned, or the compressed transaction that it ends, is used despite its checksum. */
@@ -80,7 +90,7 @@ public final class EventStream implements AutoCloseable {
             compressed = new CompressedTransaction(in, length, crc);
             return nextOf(compressed);
         }
-        Event event = header.readBody(in, length);
+        Event event = header.readBody(bodies, length, unwanted);
         locate(event);
         return verified(event);
     }
@@ -110,7 +120,7 @@ public final class EventStream implements AutoCloseable {
 
     /** This event ends in the checksum algorithm and four bytes, even where the algorithm is none. */
     private Event formatDescription(long length) throws IOException {
-        Event event = header.readBody(in, length - CHECKSUM_BYTES);
+        Event event = header.readBody(bodies, length - CHECKSUM_BYTES, Unwanted.NONE);
         checksummed = event.body()[event.body().length - 1] != 0;
         if (header.endOffset() != 0) {
             advance();
@@ -122,7 +132,7 @@ public final class EventStream implements AutoCloseable {
     private Event nextOf(CompressedTransaction transaction) throws IOException {
         Event last;
         try {
-            last = transaction.next();
+            last = transaction.next(unwanted);
             if (transaction.hasNext()) {
                 return last;
             }
@@ -139,7 +149,6 @@ public final class EventStream implements AutoCloseable {
         if (checksums == Checksums.IGNORE || event.defect() != Defect.NONE) {
             return event;
         }
-        crc.update(event.body());
         return failsChecksum() ? event.with(Defect.WRONG_CHECKSUM) : event;
     }
 

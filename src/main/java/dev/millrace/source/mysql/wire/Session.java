@@ -16,6 +16,8 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One connection, which answers queries until it is asked for the binlog. So what a reader learns of a server holds
@@ -26,6 +28,9 @@ import java.util.List;
  */
 public final class Session implements AutoCloseable {
 
+    private static final Logger log = LoggerFactory.getLogger(Session.class);
+
+    private static final byte COM_QUIT = 1;
     private static final Duration LOGIN_DEADLINE = Duration.ofSeconds(5);
     private static final int QUERY_BUFFER_BYTES = 8 * 1024;
     private static final int NULL = 0xFB;
@@ -37,6 +42,7 @@ public final class Session implements AutoCloseable {
     private final boolean mariaDb;
     private final InputStream decrypted;
     private final PacketInput answers;
+    private boolean streaming;
 
     Session(Socket socket, Login login, Runnable onClose) throws IOException {
         this.socket = socket;
@@ -93,6 +99,7 @@ public final class Session implements AutoCloseable {
 
     /** Sends the last command of this session, and returns the bytes of its endless answer. */
     InputStream stream(Command command, ReadListener listener) throws IOException {
+        streaming = true;
         channel.write(command);
         InputStream encrypted = socket.getInputStream();
         return new FilterInputStream(decrypted) {
@@ -108,9 +115,18 @@ public final class Session implements AutoCloseable {
         };
     }
 
+    /** Takes leave, or the server would count and log an aborted connection. One that sends its log no longer listens. */
     @Override
     public void close() {
-        onClose.run();
+        try {
+            if (!streaming && !socket.isClosed()) {
+                channel.write(() -> new byte[] {COM_QUIT});
+            }
+        } catch (IOException e) {
+            log.debug("The connection broke before it was closed", e);
+        } finally {
+            onClose.run();
+        }
     }
 
     private static List<String> row(ByteArrayInputStream message, int columns) throws IOException {

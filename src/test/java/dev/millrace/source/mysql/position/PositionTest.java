@@ -73,8 +73,8 @@ class PositionTest {
     void aMariaDbThatReusedOurSequenceNumbersLacksOurTransactions() {
         DomainPositions ours = DomainPositions.parse("0-1-10");
 
-        assertThat(ours.isWithin(DomainPositions.parseList("0-1-10,0-2-15"))).isTrue();
-        assertThat(ours.isWithin(DomainPositions.parseList("0-1-9,0-2-15"))).isFalse();
+        assertThat(ours.missingFrom(DomainPositions.parseList("0-1-10,0-2-15"))).isEmpty();
+        assertThat(ours.missingFrom(DomainPositions.parseList("0-1-9,0-2-15"))).hasSize(1);
     }
 
     @Test
@@ -99,6 +99,28 @@ class PositionTest {
             assertThatThrownBy(() -> BinlogPosition.of(Position.of("somewhere", data)))
                     .isInstanceOf(FeedException.class)
                     .hasMessageContaining("somewhere");
+        }
+    }
+
+    @Test
+    void onlyPlacesOfOneHistoryAndSpellingHaveAnOrder() {
+        String uuid = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
+        List<Cursor> places = List.of(
+                GtidSet.parse(uuid + ":1-5"),
+                GtidSet.parse(uuid + ":1-6"),
+                DomainPositions.parse("0-1-5,1-1-9"),
+                DomainPositions.parse("0-2-6,1-1-9"),
+                new FileOffset("a", "log.000001", 900),
+                new FileOffset("a", "log.000002", 4),
+                new FileOffset("b", "log.000001", 4),
+                new FileOffset("b", "log.000001", 5));
+
+        for (int one = 0; one < places.size(); one++) {
+            for (int other = 0; other < places.size(); other++) {
+                assertThat(places.get(one).isBefore(places.get(other)))
+                        .as("%d before %d", one, other)
+                        .isEqualTo(one % 2 == 0 && other == one + 1);
+            }
         }
     }
 }

@@ -67,7 +67,7 @@ final class Capture implements Queries, AutoCloseable {
         var uri = ConnectorUri.parse(UriField.SOURCE, server.sourceUri());
         var login = DatabaseSettings.read(uri, new Parameters(uri), 3306).login(new Secrets(null));
         this.cdc = new SqlSession(Failable.get(() -> MySqlConnections.open(login)));
-        this.decoders = new TableDecoders(server.flavour() == Flavour.MARIADB, this, selection());
+        this.decoders = new TableDecoders(server.flavour() == Flavour.MARIADB, this, selection(), Long.MAX_VALUE);
         List<List<String>> logs = session.query("SHOW BINARY LOGS");
         this.file = logs.get(logs.size() - 1).get(0);
         this.offset = Long.parseLong(logs.get(logs.size() - 1).get(1));

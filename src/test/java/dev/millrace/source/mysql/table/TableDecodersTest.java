@@ -65,7 +65,8 @@ class TableDecodersTest {
                     .get(0)
                     .body();
             byte[] damaged = Arrays.copyOf(map, map.length - 4);
-            TableMap unselected = new TableDecoders(flavour == Flavour.MARIADB, null, name -> false).map(damaged);
+            TableMap unselected =
+                    new TableDecoders(flavour == Flavour.MARIADB, null, name -> false, Long.MAX_VALUE).map(damaged);
             assertThat(unselected.name()).isEqualTo(new TableName(capture.schema, "t"));
             assertThat(unselected.selected()).isFalse();
             assertThatThrownBy(capture.decoders.map(damaged)::decoder).isInstanceOf(FeedException.class);

@@ -38,6 +38,20 @@ class EventStreamTest {
         }
     }
 
+    @Test
+    void onlyTheHeadOfAnUnwantedEventIsKept() throws IOException {
+        var dump = new ArrayList<InputStream>();
+        addEvent(dump, WRITE_ROWS, 1_000_000);
+        addEvent(dump, EventType.QUERY, 1_000_000);
+
+        try (var events =
+                new EventStream(new SequenceInputStream(Collections.enumeration(dump)), EventStream.Checksums.IGNORE)) {
+            events.passOver((type, head) -> type == WRITE_ROWS);
+            assertThat(events.next().body().length).isEqualTo(8);
+            assertThat(events.next().body().length).isGreaterThan(999_000);
+        }
+    }
+
     /** {@code length} counts the marker before the event, its header and its checksum. */
     private static void addEvent(List<InputStream> dump, int type, long length) {
         byte[] markerAndHeader = new byte[1 + EventHeader.LENGTH];
