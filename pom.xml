@@ -245,6 +245,11 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>${test.jvm}</argLine>
+          <!-- Fault tests mostly wait, so two JVMs, each with servers of its own, nearly halve the time. -->
+          <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <fork>0${surefire.forkNumber}</fork>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
@@ -395,6 +400,7 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
+              <forkCount>1</forkCount>
               <includes>
                 <include>**/*Interop.java</include>
               </includes>

@@ -1,14 +1,14 @@
 package dev.millrace.support;
 
-import org.junit.platform.launcher.LauncherSession;
-import org.junit.platform.launcher.LauncherSessionListener;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestPlan;
 import reactor.blockhound.BlockHound;
 
 /** Makes a blocking call on an event loop or a shared Reactor thread an error, in every test. */
-public final class BlockingCallDetector implements LauncherSessionListener {
+public final class BlockingCallDetector implements TestExecutionListener {
 
     @Override
-    public void launcherSessionOpened(LauncherSession session) {
+    public void testPlanExecutionStarted(TestPlan plan) {
         BlockHound.install(builder -> builder
                 // Handing a task to a feed's thread, or ending it, takes the pool's locks, which no task runs under.
                 .allowBlockingCallsInside("java.util.concurrent.ThreadPoolExecutor", "execute")

@@ -3,10 +3,10 @@ package dev.millrace.support.mysql;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.support.ServerProcess;
+import dev.millrace.support.proxy.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ import org.springframework.util.FileSystemUtils;
  * A real MariaDB or MySQL on loopback, with a row-format binlog and GTIDs, tuned for speed over durability. Get one
  * from {@link Flavour}. It is removed when closed, or at the latest when the JVM exits.
  */
-public final class MySqlServer implements AutoCloseable {
+public final class MySqlServer implements SqlServer, AutoCloseable {
 
     public static final String HOST = "127.0.0.1";
     /** Has only the privileges that a feed needs. They also let a replica follow this server. */
@@ -78,9 +78,7 @@ public final class MySqlServer implements AutoCloseable {
         this.flavour = flavour;
         this.options = options;
         this.directory = Files.createTempDirectory("millrace-db");
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            this.port = socket.getLocalPort();
-        }
+        this.port = Ports.free();
         Files.writeString(directory.resolve("users.sql"), USERS);
     }
 
@@ -126,30 +124,13 @@ public final class MySqlServer implements AutoCloseable {
         return DriverManager.getConnection(url, ADMIN_USER, ADMIN_PASSWORD);
     }
 
+    @Override
     public SqlSession session() {
         try {
             return new SqlSession(connect());
         } catch (SQLException e) {
             throw new IllegalStateException("Cannot connect to " + this, e);
         }
-    }
-
-    /** Runs the statements in one new session. */
-    public void execute(String... statements) {
-        try (SqlSession session = session()) {
-            session.execute(statements);
-        }
-    }
-
-    public List<List<String>> query(String sql) {
-        try (SqlSession session = session()) {
-            return session.query(sql);
-        }
-    }
-
-    /** The first column of the first row. */
-    public String value(String sql) {
-        return query(sql).get(0).get(0);
     }
 
     /** Creates a schema that no other test uses, such as {@code shop_7}, and returns its name. */

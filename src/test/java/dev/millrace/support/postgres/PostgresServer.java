@@ -1,5 +1,6 @@
 package dev.millrace.support.postgres;
 
+import dev.millrace.support.mysql.SqlServer;
 import dev.millrace.support.mysql.SqlSession;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.File;
@@ -11,13 +12,12 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A real PostgreSQL on loopback, tuned for speed over durability. It is removed when closed or when the JVM exits. */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements SqlServer, AutoCloseable {
 
     public static final String HOST = "127.0.0.1";
     public static final String DATABASE = "postgres";
@@ -89,30 +89,13 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** A session in UTC. */
+    @Override
     public SqlSession session() {
         try {
             return new SqlSession(connect()).execute("SET TIME ZONE 'UTC'");
         } catch (SQLException e) {
             throw new IllegalStateException("Cannot connect to " + this, e);
         }
-    }
-
-    /** Runs the statements in one new session. */
-    public void execute(String... statements) {
-        try (SqlSession session = session()) {
-            session.execute(statements);
-        }
-    }
-
-    public List<List<String>> query(String sql) {
-        try (SqlSession session = session()) {
-            return session.query(sql);
-        }
-    }
-
-    /** The first column of the first row. */
-    public String value(String sql) {
-        return query(sql).get(0).get(0);
     }
 
     /** Creates a schema that no other test uses, such as {@code shop_pg7}, and returns its name. */

@@ -12,12 +12,16 @@ public final class Ports {
 
     private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 
+    // Of the two test JVMs, one takes even ports and the other odd ones, so a stopped server keeps its own.
+    private static final int PARITY = Integer.getInteger("fork", 0) % 2;
+
     private Ports() {}
 
     /** A free loopback port below the ephemeral range, where no outgoing connection can take it meanwhile. */
     public static int free() {
         return ThreadLocalRandom.current()
-                .ints(1000, 12_000, 32_000)
+                .ints(1000, 6_000, 16_000)
+                .map(half -> 2 * half + PARITY)
                 .filter(port -> GIVEN.add(port) && isFree(port))
                 .findFirst()
                 .orElseThrow();
