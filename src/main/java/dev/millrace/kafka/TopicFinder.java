@@ -27,6 +27,9 @@ public final class TopicFinder implements Disposable {
     /** Topics that are asked for within this time share a round. */
     private static final long COALESCING = Duration.ofMillis(5).toNanos();
 
+    /** A busy cluster takes seconds over a round whatever its size, so topics with waiting rows do not take turns. */
+    private static final int MAX_URGENT_TOPICS = 1_000;
+
     private static final Comparator<TopicSearch> PRIORITY =
             Comparator.comparing((TopicSearch search) -> !search.isUrgent()).thenComparingLong(TopicSearch::dueAt);
 
@@ -102,10 +105,13 @@ public final class TopicFinder implements Disposable {
     private Mono<Void> round() {
         inRound = true;
         long now = now();
-        List<TopicSearch> batch = searches.values().stream()
+        List<TopicSearch> due = searches.values().stream()
                 .filter(search -> search.dueAt() <= now + COALESCING)
                 .sorted(PRIORITY)
-                .limit(TopicLookup.MAX_TOPICS)
+                .toList();
+        long urgent = due.stream().filter(TopicSearch::isUrgent).count();
+        List<TopicSearch> batch = due.stream()
+                .limit(Math.max(TopicLookup.MAX_TOPICS, Math.min(urgent, MAX_URGENT_TOPICS)))
                 .toList();
         return ask(batch, topics -> TopicLookup.of(admin, topics))
                 .map(answers -> afterLookup(batch, answers))

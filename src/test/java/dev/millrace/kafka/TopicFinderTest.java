@@ -98,7 +98,7 @@ class TopicFinderTest {
         pass(1_000);
 
         assertThat(found).hasSize(2_000);
-        assertThat(admin.calls("create")).hasSize(8);
+        assertThat(admin.calls("create")).hasSize(4);
         assertThat(admin.calls("create").stream().flatMap(call -> call.topics().stream()))
                 .hasSize(2_000)
                 .doesNotHaveDuplicates();

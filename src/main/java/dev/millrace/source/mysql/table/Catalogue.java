@@ -1,5 +1,6 @@
 package dev.millrace.source.mysql.table;
 
+import dev.millrace.change.DataType;
 import dev.millrace.change.Table;
 import dev.millrace.change.TableName;
 import dev.millrace.pipeline.TableSelection;
@@ -9,9 +10,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -77,15 +80,17 @@ public final class Catalogue {
 
     private void fill() throws SQLException {
         boolean mariaDb = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
-        read(
-                COLUMNS,
-                (table, row) ->
-                        table.addColumn(row.getInt("ORDINAL_POSITION"), ColumnDeclarations.parse(row, mariaDb)));
+        Set<DataType> kinds = EnumSet.noneOf(DataType.class);
+        read(COLUMNS, (table, row) -> {
+            DeclaredColumn column = ColumnDeclarations.parse(row, mariaDb);
+            kinds.add(column.type().kind());
+            table.addColumn(row.getInt("ORDINAL_POSITION"), column);
+        });
         read(
                 UNIQUE_KEYS,
                 (table, row) ->
                         table.addKeyPart(row.getString(3), row.getInt(4), Objects.toString(row.getString(5), "")));
-        if (mariaDb) {
+        if (mariaDb && kinds.contains(DataType.LONGTEXT)) {
             read(MARIADB_CHECKS, (table, row) -> table.addCheck(row.getString(3)));
         }
     }
