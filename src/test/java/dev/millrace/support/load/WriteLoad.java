@@ -11,10 +11,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * Seeded writes to a schema of its own, and the record of what was committed. Few keys change often, so that a swap
- * would show. One connection does all the writing, which makes the commit order known.
+ * would show. One connection writes all the rows, which makes the commit order known.
  */
 public final class WriteLoad implements AutoCloseable {
 
@@ -29,15 +30,17 @@ public final class WriteLoad implements AutoCloseable {
 
     private final Random random = new Random(SEED);
     private final String schema;
-    private final List<String> tables = new ArrayList<>();
+    private final List<String> tables = new CopyOnWriteArrayList<>();
     private final List<List<Write>> committed = new ArrayList<>();
     private final Map<Long, Long> hotVersions = new HashMap<>();
+    private volatile MySqlServer server;
     private SqlSession session;
     private Repeater background;
     private long version;
     private Instant lastCommit = Instant.now();
 
     public WriteLoad(MySqlServer server) {
+        this.server = server;
         schema = server.newSchema("load");
         session = server.session().execute("USE " + schema);
         create(HOT);
@@ -48,7 +51,7 @@ public final class WriteLoad implements AutoCloseable {
         return schema;
     }
 
-    public synchronized List<String> tables() {
+    public List<String> tables() {
         return List.copyOf(tables);
     }
 
@@ -100,16 +103,19 @@ public final class WriteLoad implements AutoCloseable {
         commit(writes);
     }
 
-    /** Creates a table and commits one row to it. */
-    public synchronized void addTable(String table) {
+    /** Creates a table and commits one row to it. The hot table's writes go on during the slow part. */
+    public void addTable(String table) {
         create(table);
-        session.execute("BEGIN");
-        commit(List.of(insert(table, 1, 0)));
+        synchronized (this) {
+            session.execute("BEGIN");
+            commit(List.of(insert(table, 1, 0)));
+        }
     }
 
     /** Carries on with a server that has all the writes so far. */
     public synchronized void moveTo(MySqlServer promoted) {
         session.close();
+        server = promoted;
         session = promoted.session().execute("USE " + schema);
     }
 
@@ -123,7 +129,8 @@ public final class WriteLoad implements AutoCloseable {
     }
 
     private void create(String table) {
-        session.execute("CREATE TABLE " + table + " (id BIGINT PRIMARY KEY, version BIGINT NOT NULL, pad MEDIUMTEXT)");
+        server.execute("CREATE TABLE %s.%s (id BIGINT PRIMARY KEY, version BIGINT NOT NULL, pad MEDIUMTEXT)"
+                .formatted(schema, table));
         tables.add(table);
     }
 
